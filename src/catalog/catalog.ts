@@ -1,0 +1,62 @@
+import type { Place } from '../diagnostics/source.ts'
+import type { Value } from '../values/value.ts'
+
+export interface Resource {
+  /** Capitalised, as in a reference: `File`, `Apache::Vhost`, `Class`. */
+  readonly type: string
+  readonly title: string
+  /** Puppet's words. A `compilable_type` is implemented by a provider; `unknown` covers nodes and `Class[main]`. */
+  readonly kind: 'compilable_type' | 'defined_type' | 'class' | 'unknown'
+  readonly tags: readonly string[]
+  readonly exported: boolean
+  /** In written order, and never `undef`. References are strings such as `File[/etc/motd]`; secrets stay `Sensitive`. */
+  readonly parameters: ReadonlyMap<string, Value>
+  /** Where it was declared. */
+  readonly at?: Place | undefined
+  /** Where each parameter was set, as far as that is known. */
+  readonly places?: ReadonlyMap<string, Place> | undefined
+}
+
+/** `source` contains `target`. A class may have several containers. */
+export interface Edge {
+  readonly source: Resource
+  readonly target: Resource
+}
+
+/** What one node should be: the contract between compiling and converging. */
+export interface Catalog {
+  /** The node's certname. */
+  readonly name: string
+  readonly environment: string
+  readonly version: string | number
+  readonly codeId: string | null
+  readonly uuid: string
+  readonly tags: readonly string[]
+  readonly classes: readonly string[]
+  /** In the order in which they run, unless a relationship says otherwise. */
+  readonly resources: readonly Resource[]
+  readonly edges: readonly Edge[]
+}
+
+export function referenceTo({ type, title }: Pick<Resource, 'type' | 'title'>): string {
+  return `${type}[${title}]`
+}
+
+/** `apache::vhost` as `Apache::Vhost`. */
+export function capitalizeName(name: string): string {
+  return name.toLowerCase().replace(/(?<=^|::)[a-z]/g, (letter) => letter.toUpperCase())
+}
+
+/** Splits `File[/etc/motd]`; the type comes back capitalised, and so does the title of a class. */
+export function parseReference(text: string): Pick<Resource, 'type' | 'title'> | undefined {
+  const match = /^([^[\]]+)\[(.*)\]$/s.exec(text)
+  if (!match) return undefined
+  const type = capitalizeName(match[1]!.replace(/^::/, ''))
+  return { type, title: type === 'Class' ? classTitle(match[2]!) : match[2]! }
+}
+
+/** The title under which a class is in the catalog. */
+export function classTitle(name: string): string {
+  const title = capitalizeName(name.replace(/^::/, ''))
+  return title === '' || title === 'Main' ? 'main' : title
+}

@@ -1,0 +1,61 @@
+import * as fs from 'node:fs'
+import { globSync } from 'tinyglobby'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { Source } from '../diagnostics/source.ts'
+
+/** All that the compiler and Hiera know of the disk. Paths are absolute, and links are followed. */
+export interface Files {
+  kind(path: string): 'file' | 'directory' | undefined
+  /** A file's bytes, or undefined where there is no such file. */
+  bytes(path: string): Buffer | undefined
+  /** The names in a folder, sorted; none where there is no such folder. */
+  list(path: string): readonly string[]
+  /** The files that match a pattern below a folder, as absolute paths in no particular order. */
+  glob(folder: string, pattern: string): readonly string[]
+}
+
+export const maxFileBytes = 64 * 1024 * 1024
+
+const utf8 = new TextDecoder('utf-8', { fatal: true })
+
+/** A file of code or data as text, less any byte-order mark. */
+export function readSource(files: Files, path: string): Source | undefined {
+  const bytes = files.bytes(path)
+  if (!bytes) return undefined
+  try {
+    return new Source(path, utf8.decode(bytes))
+  } catch {
+    const lossy = new Source(path, bytes.toString())
+    const at = { file: path, line: lossy.lineAt(lossy.text.indexOf('\uFFFD')) }
+    throw problem('not-utf8', 'This file is not valid UTF-8', at, { help: 'Save it with the UTF-8 encoding.' })
+  }
+}
+
+function orAbsent<T>(path: string, read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException
+    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG') return undefined
+    throw problem('unreadable-file', `Could not read ${path}: ${message}`)
+  }
+}
+
+const stat = (path: string): fs.Stats | undefined => orAbsent(path, () => fs.statSync(path, { throwIfNoEntry: false }))
+
+export const diskFiles: Files = {
+  kind(path) {
+    const stats = stat(path)
+    return stats && (stats.isDirectory() ? 'directory' : 'file')
+  },
+  bytes(path) {
+    const stats = stat(path)
+    if (!stats || stats.isDirectory()) return undefined
+    if (stats.size > maxFileBytes) {
+      throw problem('file-too-large', `${path} is larger than the limit of ${maxFileBytes / 2 ** 20} MiB`)
+    }
+    return orAbsent(path, () => fs.readFileSync(path))
+  },
+  list: (path) => orAbsent(path, () => fs.readdirSync(path).sort()) ?? [],
+  glob: (folder, pattern) => globSync(pattern, { cwd: folder, absolute: true, expandDirectories: false }),
+}

@@ -1,0 +1,87 @@
+// What the engine asks of a resource type, whether it is written in TypeScript or in a module's Ruby.
+import type { Resource } from '../catalog/catalog.ts'
+import type { TypeNaming } from '../catalog/naming.ts'
+import type { Diagnostic } from '../diagnostics/diagnostic.ts'
+import type { LogLevel } from '../diagnostics/log.ts'
+import type { Value } from '../values/value.ts'
+
+export type Eventually<T> = T | Promise<T>
+
+export type RelationKind = 'require' | 'before' | 'subscribe' | 'notify'
+
+/** An automatic relationship. It is dropped where its target is absent or a written one runs the other way. */
+export interface AutoRelation {
+  readonly kind: RelationKind
+  readonly target: Resource
+}
+
+/** The catalog of this run, with what has been generated so far. */
+export interface CatalogView {
+  /** By title, by key or by alias. `type` is capitalised. */
+  find(type: string, name: string): Resource | undefined
+  resources(): Iterable<Resource>
+  ofType(type: string): readonly Resource[]
+  /** Gives a resource that has not run yet a new value, as concat gives its file the content. */
+  setParameter(resource: Resource, name: string, value: Value): void
+}
+
+/** What a resource may use while it is its turn. */
+export interface Turn {
+  readonly noop: boolean
+  readonly catalog: CatalogView
+  /** Says something in the resource's name, such as a command's output. */
+  say(level: LogLevel, message: string): void
+}
+
+/** One difference between what is and what should be. None of its text may hold a secret. */
+export interface Change {
+  readonly property: string
+  readonly from: string
+  readonly to: string
+  /** What is said once it is done, such as `created`; by default, that it changed from one to the other. */
+  readonly message?: string | undefined
+  /** A unified diff, made only when it will be shown and before `apply`. */
+  diff?(): Eventually<string | undefined>
+  /** Throws to fail this change; the resource's other changes are still tried. Text returned replaces `message`. */
+  apply(): Eventually<string | void>
+}
+
+/** A resource that has passed validation. The engine calls these in the order in which they are listed. */
+export interface ManagedResource {
+  /** Resources to add before the run; they take this one's containers, tags and place in the order. */
+  generate?(catalog: CatalogView): Eventually<readonly Resource[]>
+  autoRelations?(catalog: CatalogView): readonly AutoRelation[]
+  /** Why no provider can serve it yet. It is then put off to the end of the run, and fails if that still holds. */
+  unsuitable?(): Eventually<string | undefined>
+  /**
+   * Resources to add when its turn comes. They run right after it, in this order, and before its dependents, which
+   * hear of their changes. One that the catalog already has is left as it is, and only gains that ordering.
+   */
+  expand?(turn: Turn): Eventually<readonly Resource[]>
+  /** Reads the machine and changes nothing, so that a dry run and a real run agree. */
+  plan(turn: Turn): Eventually<readonly Change[]>
+  /** Called after at least one change was applied. */
+  flush?(turn: Turn): Eventually<void>
+  /** Present on types that answer to a notification. */
+  refresh?(turn: Turn): Eventually<void>
+}
+
+export interface ResourceTypeDriver {
+  readonly naming: TypeNaming
+  /**
+   * Validates resources of this type, all in one call, and changes nothing. The result lines up with `resources`,
+   * with undefined for each one that has a fault. Metaparameters are the engine's business and are not checked.
+   */
+  prepare(
+    resources: readonly Resource[],
+    catalog: CatalogView,
+    report: (fault: Diagnostic) => void,
+  ): readonly (ManagedResource | undefined)[]
+  /** What the machine has of this type, for `resources { purge => true }` and for listing. */
+  instances?(): Eventually<readonly Resource[]>
+  /** Called once, when the run is over. */
+  finish?(): Eventually<void>
+}
+
+/** The driver of a type, by its name in lower case. */
+export type DriverLookup = (type: string) => ResourceTypeDriver | undefined

@@ -1,0 +1,108 @@
+import type { Hash } from './hash.ts'
+
+/**
+ * A Puppet value. Values are shared between compiles and are never changed once they are handed on.
+ *
+ * - `null` is `undef`. JavaScript's `undefined` is never a value: it means "there is none".
+ * - An Integer is a `number` while that is exact and a `bigint` only beyond, so `===` compares two Integers.
+ * - A Float is always boxed, since `1.0` is not `1`.
+ */
+export type Value = null | boolean | string | Integer | Float | readonly Value[] | Hash | RichValue
+
+export type Integer = number | bigint
+
+export class Float {
+  constructor(readonly value: number) {}
+}
+
+/** Every value that is not plain data: a regular expression, a type, a timestamp and so on. */
+export abstract class RichValue {
+  /** The name of its Puppet type, without parameters. */
+  abstract readonly kind: string
+  /** Equal for two values of one kind exactly when they are the same hash key. */
+  abstract identity(): string
+  /** What interpolation prints. */
+  abstract toString(): string
+}
+
+class Default extends RichValue {
+  readonly kind = 'Default'
+
+  identity(): string {
+    return ''
+  }
+
+  toString(): string {
+    return 'default'
+  }
+}
+
+export const DEFAULT: RichValue = new Default()
+
+export class Sensitive extends RichValue {
+  readonly kind = 'Sensitive'
+
+  constructor(readonly value: Value) {
+    super()
+  }
+
+  identity(): string {
+    return identityOf(this.value)
+  }
+
+  toString(): string {
+    return 'Sensitive [value redacted]'
+  }
+}
+
+export class Binary extends RichValue {
+  readonly kind = 'Binary'
+
+  constructor(readonly bytes: Buffer) {
+    super()
+  }
+
+  identity(): string {
+    return this.toString()
+  }
+
+  toString(): string {
+    return this.bytes.toString('base64')
+  }
+}
+
+export function isArray(value: Value | undefined): value is readonly Value[] {
+  return Array.isArray(value)
+}
+
+export function isInteger(value: Value | undefined): value is Integer {
+  return typeof value === 'number' || typeof value === 'bigint'
+}
+
+export function isTruthy(value: Value): boolean {
+  return value !== null && value !== false
+}
+
+/** The one form that an Integer of this size takes. */
+export function integer(exact: bigint): Integer {
+  const small = Number(exact)
+  return Number.isSafeInteger(small) ? small : exact
+}
+
+/** The elements of arrays nested to any depth, in order; any other value is its own only element. */
+export function flatten(value: Value, into: Value[] = []): Value[] {
+  if (isArray(value)) for (const element of value) flatten(element, into)
+  else into.push(value)
+  return into
+}
+
+/** Text that is equal for two values exactly when they are the same hash key. */
+export function identityOf(value: Value): string {
+  if (typeof value === 'string') return JSON.stringify(value)
+  if (typeof value !== 'object' || value === null) return String(value)
+  if (isArray(value)) return `[${value.map(identityOf).join(',')}]`
+  if (value instanceof Float) return `Float(${value.value})`
+  if (value instanceof RichValue) return `${value.kind}(${JSON.stringify(value.identity())})`
+  const entries = [...value].map(([key, element]) => `${identityOf(key)}:${identityOf(element)}`)
+  return `{${entries.sort().join(',')}}`
+}
