@@ -1,0 +1,95 @@
+import type * as Library from 'yaml'
+import { problem, type Problem } from '../diagnostics/diagnostic.ts'
+import type { Source } from '../diagnostics/source.ts'
+import { maxDataDepth, tooDeep } from './data-file.ts'
+import library from './yaml-library.cts'
+import type { YamlNode } from './yaml-node.ts'
+
+/** Characters that Ruby's reader refuses anywhere in a file. */
+export const forbiddenCharacter = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\uFFFE\uFFFF]/
+
+/** The first document of any YAML text, by the `yaml` library, less the rules of YAML 1.2 that Ruby does not keep. */
+export function readAnyYaml(source: Source): YamlNode {
+  const forbidden = source.text.search(forbiddenCharacter)
+  if (forbidden >= 0) throw syntaxFault(source, forbidden, 'control characters are not allowed')
+  const composer = new (library().Composer)({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false })
+  const [document] = composer.compose(firstDocument(source), true, source.text.length)
+  const fault = document!.errors.find((error) => !rubyAllows(error))
+  if (fault)
+    throw syntaxFault(
+      source,
+      fault.pos[0],
+      fault.message.replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase()),
+    )
+  return convert(document!.contents, 0)
+}
+
+function rubyAllows({ code, message }: Library.YAMLError): boolean {
+  return code === 'MISSING_CHAR' && message.startsWith('Comments must be separated')
+}
+
+function* firstDocument(source: Source): Generator<Library.CST.Token> {
+  const parser = new (library().Parser)()
+  for (const lexeme of lenientLexer().lex(source.text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token
+      if (token.type === 'document') return
+    }
+    if (parser.stack.length > maxDataDepth + 2) throw tooDeep({ source, start: parser.offset, end: parser.offset })
+  }
+  yield* parser.end()
+}
+
+type Step = (this: LexerInsides) => Generator<string, unknown>
+interface LexerInsides {
+  indentNext: number
+  parseQuotedScalar: Step
+  parseFlowCollection: Step
+}
+
+/**
+ * Ruby lets the later lines of a quoted string or of a bracketed collection have any indentation, and real data
+ * relies on it. The library has no option for that, so its lexer is told that no indentation is due there.
+ */
+function lenientLexer(): Library.Lexer {
+  const lexer = new (library().Lexer)()
+  const insides = lexer as unknown as LexerInsides
+  for (const name of ['parseQuotedScalar', 'parseFlowCollection'] as const) {
+    const step = insides[name]
+    insides[name] = function* () {
+      const due = this.indentNext
+      this.indentNext = 0
+      const next = yield* step.call(this)
+      this.indentNext = due
+      return next
+    }
+  }
+  return lexer
+}
+
+/** `near` places a value that was left out, and so has no place of its own. */
+function convert(node: Library.ParsedNode | null, near: number): YamlNode {
+  if (!node) return { kind: 'plain', text: '', start: near, end: near }
+  const yaml = library()
+  const [start, end] = node.range
+  if (yaml.isAlias(node)) return { kind: 'alias', text: node.source, start, end }
+  const { tag, anchor } = node
+  if (yaml.isScalar(node)) {
+    return { kind: node.type === 'PLAIN' ? 'plain' : 'quoted', text: node.source, start, end, tag, anchor }
+  }
+  const written = { start, end: start + 1, tag, anchor }
+  if (yaml.isSeq(node)) return { kind: 'sequence', items: node.items.map((item) => convert(item, start)), ...written }
+  const items = node.items.flatMap(({ key, value }) => [convert(key, start), convert(value, key?.range[1] ?? start)])
+  return { kind: 'mapping', items, ...written }
+}
+
+function syntaxFault(source: Source, start: number, reason: string): Problem {
+  const at = { source, start, end: start + 1 }
+  return problem('yaml-syntax', `This is not valid YAML: ${reason}`, at, { help: helpFor(source.text, start) })
+}
+
+function helpFor(text: string, at: number): string | undefined {
+  if (text.startsWith('%{', at)) return 'Put a value that starts with %{ in quotes.'
+  if (text[at] === '\\') return 'Write the backslash twice, or use single quotes.'
+  return text[at] === '\t' ? 'Indent with spaces.' : undefined
+}
