@@ -1,0 +1,196 @@
+import type { Source } from '../diagnostics/source.ts'
+import { scanHeredoc, scanQuoted, variableName, warnOfCrlf, type StringContext } from './strings.ts'
+import { scanTemplateText } from './template-text.ts'
+import { keywords, matchAt, skip, syntaxError, type Token } from './token.ts'
+import type { Expression } from './tree.ts'
+
+const blanks = /(?:[ \t\r\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]+|#[^\n]*)+/y
+const bareWord = /(?:::)?[a-z_](?:[\w-]*\w)?(?:::[a-z_](?:[\w-]*\w)?)*/y
+const qualifiedName = /^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/
+const typeName = /(?:::)?[A-Z]\w*(?:::[A-Z]\w*)*/y
+const number = /(?:0[xX][\da-fA-F]+|\d+(\.\d+)?([eE]-?\d+)?)\b/y
+const punctuation = /<<\||\|>>|<\||\|>|=>|==|=~|!=|!~|<<|>>|<=|>=|<-|<~|->|~>|\+>|\+=|-=|@@|[-+*/%=<>!?|.,:;@()[\]{}]/y
+const tagEnd = /-?%>/y
+
+/** After one of these, a slash divides. Anywhere else it opens a regular expression. */
+const operandEnds: ReadonlySet<string> = new Set(') ] |> |>> name word typeName variable value true false'.split(' '))
+
+/** Turns text into tokens, one at a time, since the code inside a string is parsed as soon as it is met. */
+export class Lexer {
+  private readonly source: Source
+  private readonly text: string
+  private previous = ''
+  /** Where code goes on after the current line, when heredocs were opened on it. */
+  private afterHeredocs: number | undefined
+  private readonly queued: Token[] = []
+  private tag: { kind: 'code' | 'expression'; start: number } | undefined
+
+  constructor(
+    private readonly context: StringContext,
+    private at: number,
+    isTemplate: boolean,
+  ) {
+    this.source = context.source
+    this.text = this.source.text
+    if (isTemplate) this.queueTemplateText(false)
+  }
+
+  next(): Token {
+    let token = this.queued.shift()
+    while (!token) token = this.scan() ?? this.queued.shift()
+    this.previous = token.kind
+    return token
+  }
+
+  private scan(): Token | undefined {
+    this.skipSpace()
+    const { text, at } = this
+    const character = text[at]
+    if (character === undefined) {
+      if (this.tag) throw syntaxError('This tag is never closed by %>', this.source, this.tag.start - 2, this.tag.start)
+      return this.emit('end', at)
+    }
+    if ((character >= 'a' && character <= 'z') || character === '_') return this.word()
+    if (character >= 'A' && character <= 'Z') return this.emit('typeName', skip(typeName, text, at))
+    if (character >= '0' && character <= '9') return this.value(this.number())
+    switch (character) {
+      case '$':
+        return this.variable()
+      case "'":
+      case '"':
+        return this.value(scanQuoted(this.context, at))
+      case '[':
+        return this.emit(at === 0 || /\s/.test(text[at - 1]!) ? 'list[' : '[', at + 1)
+      case '(':
+        return this.emit(this.startsLine(at) ? 'line(' : '(', at + 1)
+      case ':':
+        if (text[at + 1] === ':') return this.rootedName()
+        break
+      case '@':
+        if (text[at + 1] === '(') return this.heredoc()
+        break
+      case '/':
+        if (!operandEnds.has(this.previous)) return this.regexp() ?? this.emit('/', at + 1)
+        break
+      case '-':
+      case '%':
+        if (this.tag && skip(tagEnd, text, at) > at) return this.closeTag(character === '-')
+    }
+    const end = skip(punctuation, text, at)
+    if (end === at) throw this.strayCharacter()
+    return this.emit(text.slice(at, end), end)
+  }
+
+  private skipSpace(): void {
+    const { text } = this
+    for (;;) {
+      this.at = skip(blanks, text, this.at)
+      if (text[this.at] === '\n') {
+        this.at = this.afterHeredocs ?? this.at + 1
+        this.afterHeredocs = undefined
+      } else if (text.startsWith('/*', this.at)) {
+        const close = text.indexOf('*/', this.at + 2)
+        if (close < 0) throw syntaxError('This comment is never closed by */', this.source, this.at, this.at + 2)
+        this.at = close + 2
+      } else {
+        return
+      }
+    }
+  }
+
+  private startsLine(offset: number): boolean {
+    let before = offset - 1
+    while (this.text[before] === ' ' || this.text[before] === '\t') before--
+    return before < 0 || this.text[before] === '\n'
+  }
+
+  private emit(kind: string, end: number, text = this.text.slice(this.at, end), value?: Expression): Token {
+    const token = { kind, start: this.at, end, text, value }
+    this.at = end
+    return token
+  }
+
+  private value(value: Expression): Token {
+    return this.emit('value', value.end, '', value)
+  }
+
+  private word(): Token {
+    const end = skip(bareWord, this.text, this.at)
+    const word = this.text.slice(this.at, end)
+    return this.emit(keywords.has(word) ? word : qualifiedName.test(word) ? 'name' : 'word', end, word)
+  }
+
+  private rootedName(): Token {
+    const end = skip(typeName, this.text, this.at)
+    if (end > this.at) return this.emit('typeName', end)
+    if (skip(bareWord, this.text, this.at) > this.at) return this.word()
+    throw syntaxError("A name must follow '::'", this.source, this.at, this.at + 2)
+  }
+
+  private variable(): Token {
+    const end = skip(variableName, this.text, this.at + 1)
+    if (end === this.at + 1) throw syntaxError("A variable's name must follow '$'", this.source, this.at, end)
+    return this.emit('variable', end, this.text.slice(this.at + 1, end))
+  }
+
+  private number(): Expression {
+    const { source, text, at: start } = this
+    const match = matchAt(number, text, start)
+    const end = match ? start + match[0].length : skip(/[\w.]+/y, text, start)
+    const fail = (why: string): Error =>
+      syntaxError(`${text.slice(start, end)} ${why}`, source, start, end, 'Put it in quotes to make it a string.')
+    if (!match) throw fail('is not a number')
+    const [digits, fraction, exponent] = match
+    const isOctal = /^0\d/.test(digits)
+    if (fraction !== undefined || exponent !== undefined) {
+      if (isOctal) throw fail('is not a number: a leading zero makes it octal')
+      if (!Number.isFinite(Number(digits))) throw fail('is too large for a Float')
+      return { kind: 'float', source, start, end, value: Number(digits) }
+    }
+    if (isOctal && /[89]/.test(digits)) throw fail('is not a number: a leading zero makes it octal')
+    const exact = BigInt(isOctal ? `0o${digits}` : digits)
+    // 2^63 is let through, since a minus sign may precede it; the evaluator checks the result.
+    if (exact > 2n ** 63n) throw fail('does not fit in a 64-bit Integer')
+    return { kind: 'literal', source, start, end, value: exact <= Number.MAX_SAFE_INTEGER ? Number(exact) : exact }
+  }
+
+  private regexp(): Token | undefined {
+    const { source, text, at: start } = this
+    let at = start + 1
+    while (at < text.length && text[at] !== '/') at += text[at] === '\\' ? 2 : 1
+    if (at >= text.length) return undefined
+    const pattern = text.slice(start + 1, at).replaceAll('\\/', '/')
+    return this.value({ kind: 'regexp', source, start, end: at + 1, pattern })
+  }
+
+  private heredoc(): Token {
+    const { expression, resume } = scanHeredoc(this.context, this.at, this.afterHeredocs)
+    this.afterHeredocs = resume
+    return this.value(expression)
+  }
+
+  private closeTag(trim: boolean): undefined {
+    const close = this.emit('%>', this.at + (trim ? 3 : 2))
+    if (this.tag?.kind === 'expression') this.queued.push(close)
+    this.queueTemplateText(trim)
+    return undefined
+  }
+
+  private queueTemplateText(trim: boolean): void {
+    const { text, end, next } = scanTemplateText(this.source, this.at, trim)
+    if (text.includes('\r\n')) warnOfCrlf(this.context, this.at)
+    const token = this.emit('text', end, text)
+    if (text) this.queued.push(token)
+    if (next === 'expression') this.queued.push({ kind: '<%=', start: end - 3, end, text: '<%=', value: undefined })
+    this.tag = next === 'nothing' ? undefined : { kind: next, start: end }
+  }
+
+  private strayCharacter(): Error {
+    const point = this.text.codePointAt(this.at)!
+    const character = String.fromCodePoint(point)
+    const code = `U+${point.toString(16).toUpperCase().padStart(4, '0')}`
+    const shown = /\p{C}/u.test(character) ? `the invisible character ${code}` : `'${character}'`
+    const help = /[‘’“”]/.test(character) ? 'That is a typographic quote. Use \' or ".' : undefined
+    return syntaxError(`Syntax error at ${shown}`, this.source, this.at, this.at + character.length, help)
+  }
+}

@@ -1,0 +1,70 @@
+import { problem } from '../diagnostics/diagnostic.ts'
+import type { Source } from '../diagnostics/source.ts'
+import { checkNamed } from './checks.ts'
+import { Cursor, maxNesting, type FileState } from './cursor.ts'
+import { parseParameters } from './definitions.ts'
+import { parseAssignment } from './expressions.ts'
+import { parseStatements } from './statements.ts'
+import { keywords, matchAt } from './token.ts'
+import type { Expression, Program } from './tree.ts'
+
+/** In `${x}`, `${x[0]}` and `${x.f}` the word is a variable, even a keyword or a number. */
+const leadingVariable = /\s*((?:::)?(?:\w+::)*\w+)(?=\s*\}|\[|\s*\.[\sa-z])/y
+
+function newFile(source: Source): FileState {
+  const file: FileState = {
+    source,
+    definitions: [],
+    warnings: [],
+    depth: 0,
+    interpolated(offset) {
+      // A string is scanned before the parser descends into it, so nested strings are counted here.
+      if (++file.depth > maxNesting) {
+        throw problem('too-deep', `Code is nested more than ${maxNesting} levels deep`, {
+          source,
+          start: offset,
+          end: offset,
+        })
+      }
+      const cursor = new Cursor(file, offset)
+      const word = matchAt(leadingVariable, source.text, offset)?.[1]
+      const { kind, start, end } = cursor.token
+      const isWord = kind === 'name' || kind === 'word' || kind === 'value' || keywords.has(kind)
+      if (word !== undefined && isWord && kind !== 'true' && kind !== 'false') {
+        cursor.token = { kind: 'variable', start, end, text: word, value: undefined }
+      }
+      const expression = parseAssignment(cursor)
+      // The brace is not taken, since what follows it is text and no token.
+      if (!cursor.at('}')) throw cursor.unexpected("'}'")
+      file.depth--
+      return { expression, end: cursor.token.end }
+    },
+  }
+  return file
+}
+
+export function parseManifest(source: Source): Program {
+  const file = newFile(source)
+  const body = parseStatements(new Cursor(file, 0), 'end', '')
+  return { source, body, definitions: file.definitions, parameters: undefined, warnings: file.warnings }
+}
+
+export function parseTemplate(source: Source): Program {
+  const file = newFile(source)
+  const cursor = new Cursor(file, 0, true)
+  if (cursor.at('text') && cursor.peek().kind === '|') {
+    cursor.take()
+    throw cursor.unexpected('code', "A template's parameters come before all text. Open their tag with <%-.")
+  }
+  const parameters = cursor.accept('|') ? parseParameters(cursor, '|') : undefined
+  if (parameters) checkNamed(parameters)
+  return { source, body: parseStatements(cursor, 'end'), definitions: [], parameters, warnings: file.warnings }
+}
+
+/** One expression that fills the text, such as a type given on the command line. */
+export function parseLoneExpression(source: Source): Expression {
+  const cursor = new Cursor(newFile(source), 0)
+  const expression = parseAssignment(cursor)
+  cursor.expect('end', 'nothing more')
+  return expression
+}

@@ -1,0 +1,39 @@
+import { problem, type Problem } from '../diagnostics/diagnostic.ts'
+import type { Source } from '../diagnostics/source.ts'
+import type { Expression } from './tree.ts'
+
+/**
+ * Punctuation and keywords are their own kind. The others are `name`, `word`, `typeName`, `variable`, `value` (a
+ * number, string or regular expression), `text` and `end`. `list[` and `line(` are brackets that open something new.
+ */
+export interface Token {
+  readonly kind: string
+  readonly start: number
+  readonly end: number
+  /** The spelling of a name, or a template's literal text. */
+  readonly text: string
+  /** The finished tree of a `value`. */
+  readonly value: Expression | undefined
+}
+
+export const keywords: ReadonlySet<string> = new Set(
+  'and attr case class default define else elsif false function if in inherits node or private true type undef unless'.split(
+    ' ',
+  ),
+)
+
+export function syntaxError(message: string, source: Source, start: number, end: number, help?: string): Problem {
+  return problem('syntax', message, { source, start, end }, { help })
+}
+
+/** The match of a sticky pattern at an offset. */
+export function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset
+  return pattern.exec(text)
+}
+
+/** Where the match of a sticky pattern ends, or the offset itself if there is none. */
+export function skip(pattern: RegExp, text: string, offset: number): number {
+  pattern.lastIndex = offset
+  return pattern.test(text) ? pattern.lastIndex : offset
+}
