@@ -1,0 +1,227 @@
+// Running programs. A command is always a list of words: only `shell()` hands text to a shell.
+import * as fs from 'node:fs'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { childProcess } from './builtins.ts'
+import { familyOf } from './process-table.ts'
+
+export interface Identity {
+  readonly uid?: number | undefined
+  readonly gid?: number | undefined
+  /** Supplementary groups. */
+  readonly groups?: readonly number[] | undefined
+}
+
+export interface QueryOptions {
+  readonly cwd?: string | undefined
+  /** Laid over our own environment; `undefined` unsets. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined
+  readonly input?: string | undefined
+  /** In seconds; none by default, or when 0. */
+  readonly timeout?: number | undefined
+}
+
+export interface RunOptions extends QueryOptions, Identity {
+  readonly umask?: number | undefined
+}
+
+export interface Ending {
+  /** Undefined where a signal ended it. */
+  readonly status: number | undefined
+  readonly signal: string | undefined
+  readonly timedOut: boolean
+}
+
+export interface RunResult extends Ending {
+  /** Standard output and standard error, as they were interleaved. */
+  readonly output: string
+}
+
+export interface QueryResult extends Ending {
+  readonly stdout: string
+  readonly stderr: string
+}
+
+/** Of longer output, only the end is kept. */
+export const maxOutputBytes = 1024 * 1024
+
+const systemFolders = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
+const longestTimer = 2 ** 31 - 1
+const graceMilliseconds = 1000
+
+export function isExecutable(path: string): boolean {
+  try {
+    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return false
+    fs.accessSync(path, fs.constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** Our PATH and then the system's folders, which cron leaves out of it. */
+export function programFolders(): string[] {
+  return [...new Set([...(process.env.PATH ?? '').split(':').filter(Boolean), ...systemFolders])]
+}
+
+export function which(program: string, folders: readonly string[] = programFolders()): string | undefined {
+  if (program.startsWith('/')) return isExecutable(program) ? program : undefined
+  for (const folder of folders) if (isExecutable(`${folder}/${program}`)) return `${folder}/${program}`
+  return undefined
+}
+
+export function shell(line: string): string[] {
+  return ['/bin/sh', '-c', line]
+}
+
+export function shellQuote(word: string): string {
+  return /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`
+}
+
+function locate(program: string): string {
+  const path = program.includes('/') ? program : which(program)
+  if (!path) throw problem('command-not-found', `Could not find the program '${program}'`)
+  return path
+}
+
+function cannotStart(program: string, error: Error): Error {
+  return problem('command-not-started', `Could not start '${program}': ${(error as NodeJS.ErrnoException).code}`)
+}
+
+function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal)
+    } catch {
+      // It has ended already.
+    }
+  }
+}
+
+/** Asks a program something and waits for the answer, in the C locale. For programs that leave nothing running. */
+export function query([program, ...args]: readonly string[], options: QueryOptions = {}): QueryResult {
+  const spawning = {
+    cwd: options.cwd,
+    env: { ...process.env, LC_ALL: 'C', LANG: 'C', ...options.env },
+    input: options.input,
+    timeout: Math.min(Math.ceil((options.timeout ?? 0) * 1000), longestTimer),
+    killSignal: 'SIGKILL',
+    detached: true,
+    maxBuffer: 256 * 1024 * 1024,
+    encoding: 'utf8',
+  } as const
+  const { error, pid, status, signal, stdout, stderr } = childProcess().spawnSync(locate(program!), args, spawning)
+  const code = (error as NodeJS.ErrnoException | undefined)?.code
+  const timedOut = code === 'ETIMEDOUT'
+  if (timedOut) signalAll([-pid, ...familyOf(pid)], 'SIGKILL')
+  else if (error && code !== 'EPIPE') throw cannotStart(program!, error)
+  return { status: status ?? undefined, signal: signal ?? undefined, timedOut, stdout, stderr }
+}
+
+/**
+ * Output goes to a nameless file rather than a pipe: a daemon that the command leaves behind then neither holds us up
+ * nor dies of SIGPIPE, and `> /dev/stderr` works, which it does not on the sockets that Node uses as pipes.
+ */
+function openOutputFile(): number {
+  const name = `bunraku-${process.pid}-${Math.random().toString(36).slice(2)}`
+  let failure: unknown
+  for (const folder of [process.env.TMPDIR || '/tmp', '/dev/shm']) {
+    try {
+      const descriptor = fs.openSync(`${folder}/${name}`, 'ax+', 0o600)
+      fs.unlinkSync(`${folder}/${name}`)
+      return descriptor
+    } catch (error) {
+      failure ??= error
+    }
+  }
+  throw failure
+}
+
+function readTail(descriptor: number): string {
+  const { size } = fs.fstatSync(descriptor)
+  const tail = Buffer.alloc(Math.min(size, maxOutputBytes))
+  return tail.toString('utf8', 0, fs.readSync(descriptor, tail, 0, tail.length, size - tail.length))
+}
+
+async function killFamily(leader: number): Promise<void> {
+  const family = familyOf(leader)
+  signalAll([-leader, ...family], 'SIGTERM')
+  for (let waited = 0; waited < graceMilliseconds && familyOf(leader).length > 0; waited += 20) {
+    await new Promise((resolve) => setTimeout(resolve, 20))
+  }
+  signalAll([-leader, ...family, ...familyOf(leader)], 'SIGKILL')
+}
+
+/** Node drops all supplementary groups when it changes user, so `setpriv` does it where there are any. */
+function asIdentity(command: string[], { uid, gid, groups = [] }: Identity): { words: string[] } & Identity {
+  if (uid === undefined || groups.every((group) => group === gid)) return { words: command, uid, gid }
+  const ids = [`--reuid=${uid}`, `--regid=${gid}`, `--groups=${groups.join(',')}`]
+  return { words: [locate('setpriv'), ...ids, '--', ...command] }
+}
+
+/**
+ * Runs a program to its end, in a session of its own, so that Ctrl-C lets it finish and a timeout can take its
+ * children too. It throws only when the program cannot be started.
+ */
+export async function run([program, ...args]: readonly string[], options: RunOptions = {}): Promise<RunResult> {
+  const { words, uid, gid } = asIdentity([locate(program!), ...args], options)
+  const output = openOutputFile()
+  let timer: NodeJS.Timeout | undefined
+  let killing: Promise<void> | undefined
+  try {
+    const ending = await new Promise<Omit<Ending, 'timedOut'>>((resolve, reject) => {
+      const umask = options.umask === undefined ? undefined : process.umask(options.umask)
+      try {
+        const child = childProcess().spawn(words[0]!, words.slice(1), {
+          cwd: options.cwd,
+          env: { ...process.env, ...options.env },
+          stdio: [options.input === undefined ? 'ignore' : 'pipe', output, output],
+          detached: true,
+          uid,
+          gid,
+        })
+        child.on('error', reject)
+        child.on('exit', (status, signal) => resolve({ status: status ?? undefined, signal: signal ?? undefined }))
+        // A program that ends without reading its input has said so in its exit status.
+        child.stdin?.on('error', () => {}).end(options.input)
+        if (options.timeout) {
+          timer = setTimeout(() => (killing = killFamily(child.pid!)), Math.min(options.timeout * 1000, longestTimer))
+        }
+      } finally {
+        if (umask !== undefined) process.umask(umask)
+      }
+    }).catch((error: Error) => Promise.reject(cannotStart(program!, error)))
+    clearTimeout(timer)
+    await killing
+    return { ...ending, timedOut: killing !== undefined, output: readTail(output) }
+  } finally {
+    clearTimeout(timer)
+    fs.closeSync(output)
+  }
+}
+
+export function describeEnding({ status, signal, timedOut }: Ending): string {
+  if (timedOut) return 'ran out of time'
+  return status === undefined ? `was killed by ${signal}` : `returned ${status}`
+}
+
+export function commandFailed(shown: string, ending: Ending, output: string): Error {
+  const said = output.trim()
+  return problem('command-failed', `'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`)
+}
+
+/** Runs a tool of the system in the C locale, and throws with its output unless it succeeds. */
+export async function runOrFail(
+  command: readonly string[],
+  options: RunOptions & { shown?: string } = {},
+): Promise<void> {
+  const env = { LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':'), ...options.env }
+  const result = await run(command, { ...options, env })
+  if (result.status !== 0) throw commandFailed(options.shown ?? command.join(' '), result, result.output)
+}
+
+/** The standard output of a query that has to succeed. */
+export function queryOrFail(command: readonly string[], options?: QueryOptions): string {
+  const result = query(command, options)
+  if (result.status !== 0) throw commandFailed(command.join(' '), result, result.stderr)
+  return result.stdout
+}
