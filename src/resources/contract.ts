@@ -31,6 +31,12 @@ export interface Turn {
   readonly catalog: CatalogView
   /** Says something in the resource's name, such as a command's output. */
   say(level: LogLevel, message: string): void
+  /**
+   * The resources that are certain to be applied straight after this one, in order, whether or not this one succeeds:
+   * of the same type, not noop, not skipped, and waiting for nothing that has yet to finish. Packages use it to go to
+   * the package manager together. Each still gets its own turn, and reports its own change.
+   */
+  neighbours?(): Iterable<ManagedResource>
 }
 
 /** One difference between what is and what should be. None of its text may hold a secret. */
@@ -64,6 +70,8 @@ export interface ManagedResource {
   flush?(turn: Turn): Eventually<void>
   /** Present on types that answer to a notification. */
   refresh?(turn: Turn): Eventually<void>
+  /** Present on schedules: whether a resource that was last checked at `last` may run at `now`. */
+  allows?(now: Date, last: Date | undefined): boolean
 }
 
 export interface ResourceTypeDriver {
@@ -79,6 +87,8 @@ export interface ResourceTypeDriver {
   ): readonly (ManagedResource | undefined)[]
   /** What the machine has of this type, for `resources { purge => true }` and for listing. */
   instances?(): Eventually<readonly Resource[]>
+  /** The machine has been changed by something that this driver did not see, so what it remembers may be stale. */
+  forget?(): void
   /** Called once, when the run is over. */
   finish?(): Eventually<void>
 }
