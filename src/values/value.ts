@@ -23,6 +23,18 @@ export abstract class RichValue {
   abstract identity(): string
   /** What interpolation prints. */
   abstract toString(): string
+
+  /** What `%p` prints: where it can be, the Puppet code that makes the value. */
+  inspect(): string {
+    return this.toString()
+  }
+
+  /** Its attribute `$value.name`, for the kinds that have attributes. */
+  member?(name: string): Value | undefined
+  /** Negative, zero or positive, for the kinds that are ordered; undefined where the two do not compare. */
+  compareTo?(other: Value): number | undefined
+  /** Puppet's `==`, for the kinds where that is looser than being the same hash key. */
+  equals?(other: Value): boolean
 }
 
 class Default extends RichValue {
@@ -53,6 +65,10 @@ export class Sensitive extends RichValue {
   toString(): string {
     return 'Sensitive [value redacted]'
   }
+
+  override inspect(): string {
+    return `#<${this}>`
+  }
 }
 
 export class Binary extends RichValue {
@@ -68,6 +84,10 @@ export class Binary extends RichValue {
 
   toString(): string {
     return this.bytes.toString('base64')
+  }
+
+  override inspect(): string {
+    return `Binary("${this}")`
   }
 }
 
@@ -105,4 +125,20 @@ export function identityOf(value: Value): string {
   if (value instanceof RichValue) return `${value.kind}(${JSON.stringify(value.identity())})`
   const entries = [...value].map(([key, element]) => `${identityOf(key)}:${identityOf(element)}`)
   return `{${entries.sort().join(',')}}`
+}
+
+/** The name of a value's type without parameters, as messages give it. */
+export function kindOf(value: Value): string {
+  if (value === null) return 'Undef'
+  if (typeof value === 'string') return 'String'
+  if (typeof value === 'boolean') return 'Boolean'
+  if (isInteger(value)) return 'Integer'
+  if (isArray(value)) return 'Array'
+  if (value instanceof Float) return 'Float'
+  return value instanceof RichValue ? value.kind : 'Hash'
+}
+
+/** `an Integer`, `a String`. */
+export function withArticle(noun: string): string {
+  return `${/^(?!URI)[AEIOU]/.test(noun) ? 'an' : 'a'} ${noun}`
 }

@@ -1,0 +1,222 @@
+// Translates the common part of Ruby's regular expressions in one pass. A real site has hundreds of
+// patterns, and the general translator costs far more to load and to run: see bench/values.ts.
+
+const word = '\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}'
+const space = ' \\t-\\r'
+
+/** Escapes that mean the same inside a class and outside. */
+const sharedEscapes: Readonly<Record<string, string>> = {
+  ...Object.fromEntries([...'dDwWntrfv'].map((letter) => [letter, `\\${letter}`])),
+  a: '\\x07',
+  e: '\\x1b',
+}
+const classEscapes: Readonly<Record<string, string>> = {
+  ...sharedEscapes,
+  s: space,
+  S: '\\0-\\x08\\x0e-\\x1f!-\\u{10ffff}',
+  h: '0-9a-fA-F',
+}
+const plainEscapes: Readonly<Record<string, string>> = {
+  ...sharedEscapes,
+  s: `[${space}]`,
+  S: `[^${space}]`,
+  h: '[0-9a-fA-F]',
+  H: '[^0-9a-fA-F]',
+  A: '^',
+  z: '$',
+  Z: '(?=\\n?$)',
+}
+/** In Ruby `\w` is ASCII, but word boundaries and POSIX brackets know all of Unicode. */
+const wordBoundary = `(?:(?<=[${word}])(?![${word}])|(?<![${word}])(?=[${word}]))`
+const brackets: Readonly<Record<string, readonly [ascii: string, unicode: string]>> = {
+  alpha: ['a-zA-Z', '\\p{Alphabetic}'],
+  alnum: ['a-zA-Z0-9', '\\p{Alphabetic}\\p{Nd}'],
+  blank: [' \\t', '\\p{Zs}\\t'],
+  digit: ['0-9', '\\p{Nd}'],
+  lower: ['a-z', '\\p{Lowercase}'],
+  upper: ['A-Z', '\\p{Uppercase}'],
+  space: [space, '\\p{White_Space}'],
+  word: ['\\w', word],
+  xdigit: ['0-9a-fA-F', '0-9a-fA-F'],
+}
+
+const quantifier = /(?:[*+?]|\{(?:\d+,\d*|,\d+)\})\??|\{\d+\}/y
+const groupOpening = /\(\?(?:[=!]|<[=!]|<[A-Za-z_]\w*>|([imx]*)(?:-([imx]*))?([:)]))/y
+const bracket = /\[:([a-z]+):\]/y
+
+export interface Translation {
+  readonly regexp: RegExp
+  /** Whether text beyond ASCII needs the other, slower form. */
+  readonly asciiOnly: boolean
+}
+
+/** Undefined where the pattern uses something rarer. With `ascii`, the result may hold for ASCII text only. */
+export function translateDirectly(source: string, ascii: boolean): Translation | undefined {
+  try {
+    return new Translator(source, ascii).translate()
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined
+    throw error
+  }
+}
+
+class Translator {
+  private at = 0
+  private flags = ''
+  private readonly outerFlags: string[] = []
+  private asciiOnly = false
+  /** Named groups switch plain ones off. */
+  private readonly plainGroup: string
+
+  constructor(
+    private readonly source: string,
+    private readonly ascii: boolean,
+  ) {
+    this.plainGroup = /(?<!\\)\(\?<[A-Za-z_]\w*>/.test(source) ? '(?:' : '('
+  }
+
+  translate(): Translation | undefined {
+    let pattern = ''
+    while (this.at < this.source.length) {
+      const piece = this.piece()
+      if (piece === undefined) return undefined
+      pattern += piece
+    }
+    return { regexp: new RegExp(pattern, 'gu'), asciiOnly: this.asciiOnly }
+  }
+
+  private take(token: RegExp): RegExpExecArray | null {
+    token.lastIndex = this.at
+    const match = token.exec(this.source)
+    if (match) this.at = token.lastIndex
+    return match
+  }
+
+  private piece(): string | undefined {
+    const character = this.source[this.at]!
+    if (character === '(') return this.openGroup()
+    // JavaScript refuses a quantifier upon a quantifier, which sends the possessive ones the general way.
+    const repeat = '*+?{'.includes(character) && this.take(quantifier)
+    if (repeat) return this.source[this.at] === '?' ? undefined : repeat[0].replace('{,', '{0,')
+    this.at++
+    switch (character) {
+      case '\\':
+        return this.escape()
+      case '[':
+        return this.characterClass()
+      case ')':
+        this.flags = this.outerFlags.pop() ?? ''
+        return ')'
+      case '|':
+        return '|'
+      case '.':
+        return this.flags.includes('m') ? '[^]' : '[^\\n]'
+      case '^':
+        return '(?<=^|\\n(?!$))'
+      case '$':
+        return '(?=\\n|$)'
+      default:
+        return this.literal(character)
+    }
+  }
+
+  private literal(character: string): string | undefined {
+    if (this.flags.includes('x') && /[\s#]/.test(character)) return undefined
+    if (this.flags.includes('i')) {
+      if (character > '\x7f') return undefined
+      if (/[a-z]/i.test(character)) return `[${character.toLowerCase()}${character.toUpperCase()}]`
+    }
+    return '{}]'.includes(character) ? `\\${character}` : character
+  }
+
+  private openGroup(): string | undefined {
+    const start = this.at
+    if (this.source[start + 1] !== '?') {
+      this.at++
+      this.outerFlags.push(this.flags)
+      return this.plainGroup
+    }
+    const match = this.take(groupOpening)
+    if (!match) return undefined
+    const [opening, on = '', off = '', end] = match
+    // Anywhere but at the start, `(?i)` also regroups the alternatives after it.
+    if (end === ')' && (start > 0 || opening === '(?)')) return undefined
+    if (end !== ')') this.outerFlags.push(this.flags)
+    this.flags = [...(this.flags + on)].filter((flag) => !off.includes(flag)).join('')
+    return end === ')' ? '' : end === ':' ? '(?:' : opening
+  }
+
+  private escape(): string | undefined {
+    const character = this.source[this.at++] ?? ''
+    if (character !== 'b') return plainEscapes[character] ?? punctuation(character)
+    this.asciiOnly = this.ascii
+    return this.ascii ? '\\b' : wordBoundary
+  }
+
+  private characterClass(): string | undefined {
+    const negated = this.source[this.at] === '^'
+    if (negated) this.at++
+    let members = ''
+    while (this.source[this.at] !== ']') {
+      const member = this.classMember()
+      if (member === undefined) return undefined
+      members += member
+    }
+    this.at++
+    if (members === '') return undefined
+    const cased = this.flags.includes('i') ? withBothCases(members) : members
+    return cased && `[${negated ? '^' : ''}${cased}]`
+  }
+
+  private classMember(): string | undefined {
+    const set = this.classSet()
+    if (set !== undefined) return this.startsRange() ? undefined : set
+    const from = this.classCharacter()
+    if (from === undefined || !this.startsRange()) return from
+    this.at++
+    const to = this.classCharacter()
+    return to && `${from}-${to}`
+  }
+
+  private startsRange(): boolean {
+    return this.source[this.at] === '-' && this.source[this.at + 1] !== ']'
+  }
+
+  private classSet(): string | undefined {
+    const next = this.source[this.at + 1] ?? ''
+    if (this.source[this.at] === '\\' && /[dDwWsSh]/.test(next)) {
+      this.at += 2
+      return classEscapes[next]
+    }
+    const start = this.at
+    const name = this.source[start] === '[' ? this.take(bracket)?.[1] : undefined
+    if (name === undefined || !Object.hasOwn(brackets, name)) {
+      this.at = start
+      return undefined
+    }
+    const [ascii, unicode] = brackets[name]!
+    if (ascii !== unicode) this.asciiOnly = this.ascii
+    return this.ascii ? ascii : unicode
+  }
+
+  private classCharacter(): string | undefined {
+    const character = this.source[this.at++]
+    if (character === undefined || character === '[' || character > '\ud7ff') return undefined
+    if (character === '&' && this.source[this.at] === '&') return undefined
+    if (character !== '\\') return '^-'.includes(character) ? `\\${character}` : character
+    const escaped = this.source[this.at++] ?? ''
+    return /[ntrfvae]/.test(escaped) ? classEscapes[escaped] : punctuation(escaped)
+  }
+}
+
+/** An escaped character that stands for itself. The `u` flag allows few such escapes, so it is given by number. */
+function punctuation(character: string): string | undefined {
+  return /[ -/:-@[-`{-~]/.test(character) ? `\\x${character.charCodeAt(0).toString(16)}` : undefined
+}
+
+function withBothCases(members: string): string | undefined {
+  if (/[^\0-\x7f]|\\p/.test(members)) return undefined
+  const holds = new RegExp(`[${members}]`, 'iu')
+  const letters = [...'abcdefghijklmnopqrstuvwxyz'].filter((letter) => holds.test(letter)).join('')
+  return members + letters + letters.toUpperCase()
+}
