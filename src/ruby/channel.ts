@@ -1,0 +1,87 @@
+import { spawn } from 'node:child_process'
+import * as fs from 'node:fs'
+import type { Socket } from 'node:net'
+import * as path from 'node:path'
+
+/** Node has no public way to block on a child's pipe. FIFOs would do, but need a writable folder and `mkfifo`. */
+interface Pipe extends Socket {
+  _handle: { fd: number; setBlocking(blocking: boolean): void } | null
+}
+
+const headerBytes = 4
+
+/** A Ruby child, and blocking exchange of length-prefixed frames with it. */
+export class Channel {
+  private readonly pipe: Pipe | undefined
+  private buffer = Buffer.allocUnsafe(1 << 16)
+  private start = 0
+  private end = 0
+
+  constructor(ruby: string) {
+    const main = path.join(import.meta.dirname, 'shim', 'main.rb')
+    // What module code prints goes to standard error, where it cannot spoil a catalog.
+    const child = spawn(ruby, ['--disable=gems,rubyopt', '-W0', '-E', 'utf-8', main], {
+      stdio: ['ignore', 2, 2, 'pipe'],
+    })
+    // A child that could not start shows as the end of the pipe, at the first exchange.
+    child.on('error', () => {}).unref()
+    this.pipe = child.pid === undefined ? undefined : (child.stdio[3] as Pipe)
+    this.pipe?.on('error', () => {}).unref()
+    this.pipe?._handle?.setBlocking(true)
+  }
+
+  /** Sends a frame, header included. False where the child is gone. */
+  send(frame: Buffer): boolean {
+    for (let sent = 0; sent < frame.length; ) {
+      const count = this.transfer((fd) => fs.writeSync(fd, frame, sent))
+      if (count === 0) return false
+      sent += count
+    }
+    return true
+  }
+
+  /** The body of the next frame, valid until the next call. Undefined where the child is gone. */
+  receive(): Buffer | undefined {
+    if (!this.fill(headerBytes)) return undefined
+    const size = headerBytes + this.buffer.readUInt32LE(this.start)
+    if (!this.fill(size)) return undefined
+    const body = this.buffer.subarray(this.start + headerBytes, this.start + size)
+    this.start += size
+    return body
+  }
+
+  /** The child exits when it sees the end of the pipe. */
+  close(): void {
+    this.pipe?.destroy()
+  }
+
+  private fill(size: number): boolean {
+    if (this.start === this.end) this.start = this.end = 0
+    if (this.start + size > this.buffer.length) {
+      const room = size > this.buffer.length ? Buffer.allocUnsafe(size) : this.buffer
+      this.end = this.buffer.copy(room, 0, this.start, this.end)
+      this.start = 0
+      this.buffer = room
+    }
+    while (this.end - this.start < size) {
+      const count = this.transfer((fd) => fs.readSync(fd, this.buffer, this.end, this.buffer.length - this.end, null))
+      if (count === 0) return false
+      this.end += count
+    }
+    return true
+  }
+
+  private transfer(move: (fd: number) => number): number {
+    for (;;) {
+      const fd = this.pipe?._handle?.fd
+      if (fd === undefined) return 0
+      try {
+        return move(fd)
+      } catch (error) {
+        const { code } = error as NodeJS.ErrnoException
+        if (code === 'EPIPE' || code === 'ECONNRESET') return 0
+        if (code !== 'EINTR') throw error
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { Hash, LazyHash } from '../values/hash.ts'
+import { Float, isArray, type RichValue, type Value } from '../values/value.ts'
+import { tags } from './marshal-tags.ts'
+
+/** How a value that Ruby has no literal for travels: a tag, then what the shim needs to build it. */
+export type Describe = (value: RichValue | LazyHash) => readonly Value[] | undefined
+
+const fixnumLimit = 2 ** 30
+
+/** Writes Ruby's Marshal format 4.8, which Ruby reads in C with no library to load. */
+export class MarshalWriter {
+  private buffer = Buffer.allocUnsafe(1024)
+  private at = 0
+  private symbols: string[] = []
+
+  constructor(private readonly describe: Describe) {}
+
+  /** A length and a value, valid until the next call. */
+  frame(value: Value): Buffer {
+    this.at = 4
+    this.document(value)
+    this.buffer.writeUInt32LE(this.at - 4)
+    return this.buffer.subarray(0, this.at)
+  }
+
+  private document(value: Value): void {
+    const outer = this.symbols
+    this.symbols = []
+    this.byte(4)
+    this.byte(8)
+    this.value(value)
+    this.symbols = outer
+  }
+
+  private value(value: Value): void {
+    if (typeof value === 'string') return this.string(value)
+    if (value === null) return this.byte(tags.nil)
+    if (typeof value === 'boolean') return this.byte(value ? tags.true : tags.false)
+    if (typeof value !== 'object') return this.integer(value)
+    if (isArray(value)) {
+      this.byte(tags.array)
+      this.long(value.length)
+      for (const element of value) this.value(element)
+    } else if (value instanceof Float) this.float(value.value)
+    else if (!(value instanceof Hash)) this.tagged(this.describe(value)!)
+    else {
+      const parts = value instanceof LazyHash ? this.describe(value) : undefined
+      if (parts) return this.tagged(parts)
+      this.byte(tags.hash)
+      this.long(value.size)
+      for (const [key, element] of value) {
+        this.value(key)
+        this.value(element)
+      }
+    }
+  }
+
+  /** Ruby hands the inner document to `Bunraku::Wire._load`, which may return any object. */
+  private tagged(parts: readonly Value[]): void {
+    this.byte(tags.user)
+    this.symbol('Bunraku::Wire')
+    this.byte(4)
+    this.reserve(4)
+    const start = (this.at += 4)
+    this.document(parts)
+    this.buffer.writeUInt32LE(this.at - start, start - 4)
+  }
+
+  private string(text: string): void {
+    this.reserve(7 + (text.length < 1024 ? text.length * 3 : Buffer.byteLength(text)))
+    const { buffer } = this
+    buffer[this.at++] = tags.ivars
+    buffer[this.at++] = tags.string
+    // The four-byte form of a length is valid for any length, so it can be filled in afterwards.
+    buffer[this.at++] = 4
+    const size = buffer.write(text, this.at + 4)
+    this.at = buffer.writeUInt32LE(size, this.at) + size
+    this.long(1)
+    this.symbol('E')
+    this.byte(tags.true)
+  }
+
+  private integer(value: number | bigint): void {
+    if (typeof value === 'number' && Math.abs(value) < fixnumLimit) {
+      this.byte(tags.fixnum)
+      return this.long(value)
+    }
+    const words: number[] = []
+    for (let rest = BigInt(value < 0 ? -value : value); rest > 0n; rest >>= 16n) words.push(Number(rest & 0xffffn))
+    this.byte(tags.bignum)
+    this.byte(value < 0 ? tags.minus : tags.plus)
+    this.long(words.length)
+    this.reserve(words.length * 2)
+    for (const word of words) this.at = this.buffer.writeUInt16LE(word, this.at)
+  }
+
+  private float(value: number): void {
+    this.byte(tags.float)
+    this.ascii(Object.is(value, -0) ? '-0' : String(value).replace('Infinity', 'inf').replace('NaN', 'nan'))
+  }
+
+  private symbol(name: string): void {
+    const seen = this.symbols.indexOf(name)
+    this.byte(seen < 0 ? tags.symbol : tags.symbolLink)
+    if (seen >= 0) return this.long(seen)
+    this.symbols.push(name)
+    this.ascii(name)
+  }
+
+  private ascii(text: string): void {
+    this.long(text.length)
+    for (let index = 0; index < text.length; index++) this.byte(text.charCodeAt(index))
+  }
+
+  private long(value: number): void {
+    if (value >= 0 && value < 123) return this.byte(value === 0 ? 0 : value + 5)
+    this.byte(value < 0 ? 0xfc : 4)
+    this.reserve(4)
+    this.at = this.buffer.writeInt32LE(value, this.at)
+  }
+
+  private byte(value: number): void {
+    this.reserve(1)
+    this.buffer[this.at++] = value
+  }
+
+  private reserve(size: number): void {
+    if (this.at + size <= this.buffer.length) return
+    const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, this.at + size))
+    this.buffer.copy(larger, 0, 0, this.at)
+    this.buffer = larger
+  }
+}

@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Values to and from Marshal data. What is not plain data travels as a tag and its parts.
+  module Wire
+    class << self
+      def load(bytes)
+        Marshal.load(bytes) # rubocop:disable Security/MarshalLoad -- only our parent writes to the pipe
+      end
+
+      # Marshal calls this for each tagged value.
+      def _load(bytes)
+        tag, *parts = load(bytes)
+        case tag
+        when 'Default' then :default
+        when 'Sensitive' then Puppet::Pops::Types::PSensitiveType::Sensitive.new(parts[0])
+        when 'Binary' then Puppet::Pops::Types::PBinaryType::Binary.from_base64(parts[0])
+        when 'LazyHash' then LazyHash.for(parts[0])
+        else Held.build(*parts)
+        end
+      end
+
+      def dump(value)
+        Marshal.dump(plain(value))
+      end
+
+      private
+
+      def plain(value)
+        case value
+        when String then text(value)
+        when Array then value.map { |element| plain(element) }
+        when Integer, nil, true, false, Float then value
+        when Hash then value.respond_to?(:to_wire) ? value.to_wire : entries(value)
+        when Symbol then symbol(value)
+        else rich(value)
+        end
+      end
+
+      def entries(hash)
+        copy = {}
+        hash.each_pair { |key, element| copy[plain(key)] = plain(element) }
+        copy
+      end
+
+      def text(string)
+        copy = String.new(string)
+        return copy if copy.encoding == Encoding::UTF_8 && copy.valid_encoding?
+
+        if copy.valid_encoding? && copy.encoding != Encoding::BINARY
+          return copy.encode(Encoding::UTF_8, undef: :replace)
+        end
+
+        copy.force_encoding(Encoding::UTF_8).valid_encoding? ? copy : [:Binary, [copy].pack('m0')]
+      end
+
+      def symbol(value)
+        return if value == :undef
+
+        value == :default ? [:Default] : text(value.to_s)
+      end
+
+      def rich(value)
+        return text(value.to_s) unless value.respond_to?(:to_wire)
+
+        tag, *parts = value.to_wire
+        [tag, *plain(parts)]
+      end
+    end
+  end
+
+  # A stand-in for a value that stays on the other side.
+  class Held
+    attr_reader :to_s
+
+    def self.build(number, _kind, text)
+      new(number, text)
+    end
+
+    def initialize(number, text)
+      @number = number
+      @to_s = text
+    end
+
+    def to_wire
+      [:Held, @number]
+    end
+  end
+end

@@ -1,0 +1,14 @@
+# frozen_string_literal: true
+
+# The Ruby child: module code runs here, against our own implementation of the APIs that it expects.
+module Bunraku
+  SHIM = __dir__
+end
+
+require_relative 'bunraku/bridge'
+require_relative 'bunraku/wire'
+require_relative 'bunraku/requires'
+require_relative 'puppet/base'
+
+Process.setproctitle('bunraku: ruby')
+Bunraku::Bridge.run(3)

@@ -1,0 +1,30 @@
+# frozen_string_literal: true
+
+require 'json'
+
+# Puppet's old name for JSON, which stdlib used until its version 9.
+module PSON
+  ParserError = JSON::ParserError
+  PSONError = JSON::JSONError
+
+  class << self
+    def parse(text, options = {})
+      JSON.parse(text, options)
+    end
+
+    def load(source)
+      JSON.parse(source.respond_to?(:read) ? source.read : source)
+    end
+
+    def generate(value, *)
+      JSON.generate(value)
+    end
+    alias dump generate
+
+    def pretty_generate(value, *)
+      JSON.pretty_generate(value)
+    end
+  end
+end
+
+Object.define_method(:to_pson) { |*| PSON.generate(self) }
