@@ -32,7 +32,7 @@ export class Channel {
 
   /** Sends a frame, header included. False where the child is gone. */
   send(frame: Buffer): boolean {
-    for (let sent = 0; sent < frame.length; ) {
+    for (let sent = 0; sent < frame.length;) {
       const count = this.transfer((fd) => fs.writeSync(fd, frame, sent))
       if (count === 0) return false
       sent += count

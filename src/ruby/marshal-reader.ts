@@ -87,7 +87,8 @@ export class MarshalReader {
     const negative = this.buffer[this.at++] === tags.minus
     const size = this.long() * 2
     let magnitude = 0n
-    for (let index = size - 1; index >= 0; index--) magnitude = (magnitude << 8n) | BigInt(this.buffer[this.at + index]!)
+    for (let index = size - 1; index >= 0; index--)
+      magnitude = (magnitude << 8n) | BigInt(this.buffer[this.at + index]!)
     this.at += size
     return integer(negative ? -magnitude : magnitude)
   }

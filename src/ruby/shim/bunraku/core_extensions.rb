@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# What Puppet's process has that a bare Ruby lacks.
 module Bunraku
   # Methods that standard libraries add to core classes. Each loads its library when it is first called.
   module CoreExtensions

@@ -6,8 +6,8 @@ module Bunraku
   module Requires
     GUARDED = %r{\A(?:puppet|puppet_x|puppet_pal|facter|hiera|hiera_puppet|semantic_puppet)(?:/|\.rb\z|\z)}.freeze
     # Every file below these is answered by the autoloaded classes.
-    FAMILIES = %r{\A(?:facter|semantic_puppet)\b|
-                  \Apuppet/(?:type|provider|property|parameter|resource_api|transaction|pops|parser|functions)\b}x.freeze
+    FAMILIES = %r{\A(?:facter|semantic_puppet|puppet/(?:type|provider|property|parameter|resource_api|transaction|
+                  pops|parser|functions|file_serving|util/inifile))\b}x.freeze
 
     @lib_dirs = []
     @provided = {}

@@ -2,7 +2,7 @@
 
 module Bunraku
   # Values to and from Marshal data. What is not plain data travels as a tag and its parts.
-  module Wire
+  class Wire
     class << self
       def load(bytes)
         Marshal.load(bytes) # rubocop:disable Security/MarshalLoad -- only our parent writes to the pipe

@@ -9,12 +9,11 @@ module Puppet
   LOG_LEVELS = %i[debug info notice warning err alert emerg crit].freeze
 
   {
-    FileSystem: 'file_system', Pops: 'pops', Settings: 'settings', Util: 'util'
+    FileSystem: 'file_system', Pops: 'pops', Resource: 'resource', Settings: 'settings', Util: 'util'
   }.each { |name, file| autoload name, "#{__dir__}/#{file}.rb" }
 
   RESOURCES = "#{Bunraku::SHIM}/resources/index.rb"
-  %i[Type Provider Property Parameter Resource ResourceApi Transaction].each { |name| autoload name, RESOURCES }
-
+  
   class << self
     def configure(values)
       @configured = values

@@ -15,12 +15,9 @@ module Puppet
   module ExternalFileError
     attr_accessor :file, :line, :pos
 
-    def initialize(message = nil, file = nil, line = nil, pos = nil, original = nil)
-      original, pos = pos, nil if pos.is_a?(Exception) # rubocop:disable Style/ParallelAssignment
-      super(message, original)
-      @file = file if file.is_a?(String) && !file.empty?
-      @line = line
-      @pos = pos
+    def initialize(message = nil, *place)
+      super(message, place.grep(Exception).first)
+      @file, @line, @pos = place if place[0].is_a?(String) && !place[0].empty?
     end
   end
 

@@ -6,7 +6,6 @@ module Puppet
     {
       Feature: 'feature', Json: 'json', Package: 'package', Platform: 'platform', Yaml: 'yaml'
     }.each { |name, file| autoload name, "#{__dir__}/util/#{file}.rb" }
-    %i[Execution IniConfig FileType].each { |name| autoload name, RESOURCES }
 
     WINDOWS_ROOT = %r{\A(?:[a-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}i.freeze
 
