@@ -37,9 +37,6 @@ module Bunraku
       def shim_feature(feature)
         return false if answers?(feature)
 
-        Puppet.load_resources
-        return false if answers?(feature)
-
         raise LoadError, "cannot load such file -- #{feature}"
       end
 

@@ -9,11 +9,9 @@ module Puppet
   LOG_LEVELS = %i[debug info notice warning err alert emerg crit].freeze
 
   {
-    FileSystem: 'file_system', Pops: 'pops', Resource: 'resource', Settings: 'settings', Util: 'util'
+    FileSystem: 'file_system', Pops: 'pops', Resource: 'resource', Settings: 'settings'
   }.each { |name, file| autoload name, "#{__dir__}/#{file}.rb" }
 
-  RESOURCES = "#{Bunraku::SHIM}/resources/index.rb"
-  
   class << self
     def configure(values)
       @configured = values
@@ -86,15 +84,6 @@ module Puppet
     def log_exception(exception, message = :default, _options = {})
       err(message == :default ? exception.message : message)
     end
-
-    # Loads the type and provider API. False if it was loaded already.
-    def load_resources
-      require RESOURCES
-    end
-
-    def const_missing(name)
-      load_resources && const_defined?(name, false) ? const_get(name, false) : super
-    end
   end
 end
 
@@ -103,3 +92,6 @@ module PuppetX; end
 
 autoload :Facter, "#{Bunraku::SHIM}/facter/index.rb"
 autoload :PSON, "#{__dir__}/pson.rb"
+
+require_relative 'util'
+require_relative '../resources/index' if File.exist?("#{Bunraku::SHIM}/resources/index.rb")

@@ -9,10 +9,6 @@ module Puppet
 
     WINDOWS_ROOT = %r{\A(?:[a-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}i.freeze
 
-    def self.const_missing(name)
-      Puppet.load_resources && const_defined?(name, false) ? const_get(name, false) : super
-    end
-
     def self.get_env(name, _mode = nil)
       ENV.fetch(name, nil)
     end
