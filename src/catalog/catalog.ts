@@ -1,6 +1,19 @@
 import type { Place } from '../diagnostics/source.ts'
 import type { Value } from '../values/value.ts'
 
+/** What `evaluation()` or the metaparameters of the same names have set. */
+export interface Evaluation {
+  readonly rank?: number | undefined
+  readonly onError?: 'continue' | 'abort' | undefined
+  readonly onUnresolved?: 'skip' | 'fail' | undefined
+}
+
+/** An unknown variable or a missing fact, as it was written, and where it was read. */
+export interface Unresolved {
+  readonly name: string
+  readonly at?: Place | undefined
+}
+
 export interface Resource {
   /** Capitalised, as in a reference: `File`, `Apache::Vhost`, `Class`. */
   readonly type: string
@@ -15,6 +28,12 @@ export interface Resource {
   readonly at?: Place | undefined
   /** Where each parameter was set, as far as that is known. */
   readonly places?: ReadonlyMap<string, Place> | undefined
+  /** Its own settings, not those that it takes from its containers. Empty after a bare `evaluation()`. */
+  readonly evaluation?: Evaluation | undefined
+  /** The metaparameter `apply_if`: a boolean, or a `Deferred` that gives one. */
+  readonly applyIf?: Value | undefined
+  /** What its attributes mention that had no value. Such a resource is never applied. */
+  readonly unresolved?: readonly Unresolved[] | undefined
 }
 
 /** `source` contains `target`. A class may have several containers. */
@@ -36,6 +55,8 @@ export interface Catalog {
   /** In the order in which they run, unless a relationship says otherwise. */
   readonly resources: readonly Resource[]
   readonly edges: readonly Edge[]
+  /** From `evaluation()` at top scope, which counts as the outermost container. */
+  readonly evaluation?: Evaluation | undefined
 }
 
 export function referenceTo({ type, title }: Pick<Resource, 'type' | 'title'>): string {
