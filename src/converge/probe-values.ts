@@ -1,0 +1,79 @@
+import { extname } from 'node:path'
+import { splitProbedKey } from '../catalog/probed.ts'
+import { diskFiles, readSource } from '../code/files.ts'
+import { parseJson } from '../data/json.ts'
+import { parseYaml } from '../data/yaml.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { Hash } from '../values/hash.ts'
+import { toText } from '../values/print.ts'
+import { isArray, type Value } from '../values/value.ts'
+import type { Published } from './module-protocol.ts'
+
+/** Thrown for a key that no probe has published. Not an Error: it is an outcome, and needs no stack. */
+export class Unpublished {
+  constructor(readonly key: string) {}
+}
+
+function readEnv(text: string): Hash {
+  const pairs = [...text.matchAll(/^[ \t]*(?:export[ \t]+)?(\w+)=(.*)$/gm)]
+  return new Hash(pairs.map(([, name, value]) => [name!, value!.trim().replace(/^(["'])(.*)\1$/, '$2')]))
+}
+
+function readCsv(text: string): string[][] {
+  const rows: string[][] = [[]]
+  for (const [, quoted, bare, end] of text.trimEnd().matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
+    rows.at(-1)!.push(quoted?.replaceAll('""', '"') ?? bare!)
+    if (!end) break
+    if (end !== ',') rows.push([])
+  }
+  return text.trim() ? rows : []
+}
+
+/** The file of a line `&name=/path`, in the format that its suffix names. */
+export function readDataFile(path: string): Value {
+  const source = readSource(diskFiles, path)
+  if (!source) throw problem('bad-probe-line', `there is no file ${path}`)
+  const suffix = extname(path).toLowerCase()
+  if (suffix === '.env') return readEnv(source.text)
+  if (suffix === '.csv') return readCsv(source.text)
+  return (suffix === '.yaml' || suffix === '.yml' ? parseYaml : parseJson)(source).value
+}
+
+function leaves(value: Value): string[] {
+  if (isArray(value)) return value.flatMap(leaves)
+  return value instanceof Hash ? [...value.values()].flatMap(leaves) : [toText(value)]
+}
+
+/** What the probes of this run have published so far. */
+export class ProbeValues {
+  private readonly contexts = new Hash()
+  /** The hashes that `=name[key]=` lines build, as against those that came whole and may have been handed out. */
+  private readonly built = new Set<Value>()
+
+  constructor(private readonly inventory: Map<string, string[]>) {}
+
+  publish({ context, path, value, inventory }: Published): void {
+    let hash = this.contexts
+    for (const key of [context, ...path.slice(0, -1)]) {
+      const inner = hash.get(key) ?? null
+      const ours = inner instanceof Hash && this.built.has(inner) ? inner : new Hash(inner instanceof Hash ? inner : [])
+      this.built.add(ours)
+      hash.set(key, ours)
+      hash = ours
+    }
+    hash.set(path.at(-1)!, value)
+    if (inventory === undefined || value === false) return
+    if (!this.inventory.has(inventory)) this.inventory.set(inventory, [])
+    for (const leaf of value === true ? [path[0]!] : leaves(value)) this.inventory.get(inventory)!.push(leaf)
+  }
+
+  read(key: string): Value {
+    let value: Value | undefined = this.contexts
+    for (const part of splitProbedKey(key)) {
+      if (value instanceof Hash) value = value.get(String(part))
+      else value = isArray(value) && typeof part === 'number' ? value[part] : undefined
+    }
+    if (value === undefined || value === null) throw new Unpublished(key)
+    return value
+  }
+}

@@ -1,0 +1,334 @@
+// Gives each resource of a plan its one turn, and decides what a failure means for the rest.
+import type { Resource } from '../catalog/catalog.ts'
+import type { Report, SkipReason } from '../catalog/report.ts'
+import { error, Problem, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import type { ManagedResource } from '../resources/contract.ts'
+import { inspect } from '../values/print.ts'
+import type { Value } from '../values/value.ts'
+import type { CatalogIndex } from './catalog-index.ts'
+import { holdsDeferred, resolveDeferred, type Resolver } from './deferred.ts'
+import { diagnosticsOf } from './faults.ts'
+import type { Entry, Step } from './graph.ts'
+import { parseProbeOutput } from './module-protocol.ts'
+import type { Plan } from './plan.ts'
+import { prepareAll } from './prepare.ts'
+import { ProbeValues, readDataFile, Unpublished } from './probe-values.ts'
+import { Recorder, type RunLog } from './recorder.ts'
+import { mergeCauses, Refreshes, silence, type RefreshLedger, type Signals } from './refreshes.ts'
+import { Selection, type SelectionOptions } from './selection.ts'
+import { Stoppages } from './stoppages.ts'
+import { Traversal } from './traversal.ts'
+import { Visit, type Surroundings } from './visit.ts'
+
+export interface RunOptions extends SelectionOptions {
+  readonly log: RunLog
+  readonly noop?: boolean | undefined
+  readonly showDiff?: boolean | undefined
+  readonly ledger?: RefreshLedger | undefined
+  /** Once it is aborted, the current resource is finished and no other is begun. */
+  readonly signal?: AbortSignal | undefined
+}
+
+/** Signal handlers run only between turns of the event loop, which a run of synchronous resources never reaches. */
+const millisecondsBetweenYields = 5
+const yieldToSignals = (): Promise<void> => new Promise((resolve) => setImmediate(() => setImmediate(resolve)))
+
+class Run implements Surroundings {
+  readonly recorder: Recorder
+  readonly showDiff: boolean
+  private readonly traversal: Traversal
+  private readonly selection: Selection
+  private readonly refreshes: Refreshes
+  private readonly stoppages: Stoppages
+  private readonly probed: ProbeValues
+  private readonly resolver: Resolver
+  private total: number
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly report: Report,
+    private readonly options: RunOptions,
+  ) {
+    this.recorder = new Recorder(options.log, report)
+    this.showDiff = options.showDiff === true
+    this.traversal = new Traversal(plan.steps)
+    this.selection = new Selection(options)
+    this.refreshes = new Refreshes(options.ledger)
+    this.stoppages = new Stoppages(plan.inheritance)
+    this.probed = new ProbeValues(report.inventory)
+    this.resolver = { callFunction: plan.options.callFunction, probed: (key) => this.probed.read(key) }
+    this.total = plan.index.entries.filter(({ isContainer }) => !isContainer).length
+  }
+
+  get catalog(): CatalogIndex {
+    return this.plan.index
+  }
+
+  async perform(): Promise<void> {
+    for (const entry of this.catalog.entries) if (entry.resource.applyIf === false) this.stoppages.leaveAlone(entry)
+    // These marks are known already, so a container that they abort is not even begun.
+    for (const entry of this.catalog.entries) {
+      const doomed = entry.resource.unresolved?.length && this.plan.inheritance.failsOnUnresolved(entry)
+      if (doomed && !this.stoppages.isLeftAlone(entry) && !this.selection.leavesOut(entry)) this.stoppages.abortAround(entry)
+    }
+    let yielded = -Infinity
+    for (let step = this.traversal.next(); step; step = this.traversal.next()) {
+      if (step.role !== 'resource') this.passGate(step)
+      else {
+        if (performance.now() - yielded > millisecondsBetweenYields) {
+          await yieldToSignals()
+          yielded = performance.now()
+        }
+        if (!(await this.giveTurn(step.entry))) continue
+      }
+      this.stoppages.passOn(step)
+      this.traversal.finish(step)
+    }
+    this.report.completed = this.report.resources.every(({ skipped }) => skipped !== 'interrupted')
+  }
+
+  aboutToChange(entry: Entry): void {
+    this.showProgress(entry, true)
+    this.refreshes.anticipate(entry.start)
+  }
+
+  upcoming(current: Entry): readonly ManagedResource[] {
+    const neighbours: Entry[] = []
+    // A failure must be able to stop what follows, so nothing is done ahead of time where one aborts.
+    const aborts = (entry: Entry): boolean => this.plan.inheritance.abortsOnError(entry)
+    const held = (step: Step): boolean => {
+      const { entry } = step
+      const unsure = entry.isIncomplete || entry.resource.applyIf !== undefined || this.stoppages.isLeftAlone(entry)
+      return unsure || this.stoppages.of(step) !== undefined
+    }
+    if (aborts(current)) return []
+    this.traversal.lookAhead(current.start, (step, dependent) => {
+      const { entry } = step
+      if (held(step)) return false
+      if (step.role !== 'resource') return true
+      const alike = entry.driver === current.driver && entry.managed && !entry.stale && entry.faults.length === 0
+      if (dependent || !alike || this.isNoop(entry) || this.selection.leavesOut(entry) || aborts(entry)) return false
+      neighbours.push(entry)
+      return true
+    })
+    for (const { start } of neighbours) this.refreshes.anticipate(start)
+    return neighbours.map(({ managed }) => managed!)
+  }
+
+  private isNoop({ conduct }: Entry): boolean {
+    return conduct.noop ?? this.options.noop === true
+  }
+
+  private showProgress({ reference }: Entry, changing: boolean): void {
+    this.options.log.progress?.({ done: this.report.resources.length - 1, total: this.total, reference, changing })
+  }
+
+  private passGate(step: Step): void {
+    const { entry } = step
+    if (step.role === 'start' && (entry.resource.applyIf !== undefined || entry.resource.unresolved?.length)) {
+      this.enterContainer(entry)
+    }
+    let signals = this.refreshes.signalsAt(step)
+    if (signals !== silence && entry.isContainer) {
+      const { changed, pending, withheld } = signals
+      // As in Puppet, a container passes a refresh on only if it is itself part of a real run.
+      if (this.selection.leavesOut(entry)) signals = { ...silence, withheld: mergeCauses(withheld, changed) }
+      else if (this.options.noop) signals = { ...silence, pending: mergeCauses(pending, changed) }
+    }
+    this.refreshes.send(step, signals)
+  }
+
+  /** A container is in the report only where something is wrong with it. */
+  private enterContainer(entry: Entry): void {
+    if (this.options.signal?.aborted) return
+    let faults: readonly Diagnostic[] | undefined
+    let unresolved: readonly Diagnostic[] | undefined
+    try {
+      if (!this.applies(entry)) return
+      if (!this.selection.leavesOut(entry)) unresolved = this.marksOf(entry)
+    } catch (thrown) {
+      if (this.stoppages.of(entry.start)) return
+      if (thrown instanceof Unpublished) unresolved = [unpublished(thrown)]
+      else faults = diagnosticsOf(thrown)
+    }
+    if (!faults && !unresolved) return
+    const visit = new Visit(entry, false, this)
+    this.total++
+    if (unresolved) this.leaveUnresolved(visit, unresolved)
+    else visit.fail(faults!)
+    if (visit.hasFailed) this.stoppages.failed(entry)
+  }
+
+  /** False where the resource has been put off. */
+  private async giveTurn(entry: Entry): Promise<boolean> {
+    const began = performance.now()
+    const unsuitable = entry.managed?.unsuitable ? await this.unsuitable(entry) : undefined
+    if (unsuitable && !this.traversal.lastChance) {
+      this.traversal.postpone(entry.start)
+      return false
+    }
+    const visit = new Visit(entry, this.isNoop(entry), this)
+    this.showProgress(entry, false)
+    let managed: ManagedResource | undefined
+    try {
+      visit.status.skipped = await this.excuse(visit)
+      if (!visit.status.skipped && !visit.hasFailed) {
+        if (unsuitable) throw problem('no-suitable-provider', unsuitable)
+        managed = await this.makeReady(visit)
+        await (managed.probe ? this.probe(visit, managed) : visit.converge(managed))
+      }
+    } catch (thrown) {
+      if (thrown instanceof Unpublished) this.leaveUnresolved(visit, [unpublished(thrown)])
+      else visit.fail(diagnosticsOf(thrown))
+    }
+    const signals = this.refreshes.signalsAt(entry.start)
+    if (signals !== silence || managed?.refresh) await this.answer(visit, managed, signals)
+    else this.refreshes.close(entry, false)
+    if (managed) this.selection.checked(entry)
+    if (visit.hasFailed) this.stoppages.failed(entry)
+    this.refreshes.send(entry.start, visit.signals)
+    visit.status.seconds = (performance.now() - began) / 1000
+    return true
+  }
+
+  /** Only a resource that is going to run is worth waiting for. */
+  private async unsuitable(entry: Entry): Promise<string | undefined> {
+    const idle = this.options.signal?.aborted || entry.isIncomplete || this.stoppages.isLeftAlone(entry)
+    if (idle || this.stoppages.of(entry.start) || this.selection.leavesOut(entry)) return undefined
+    try {
+      return await entry.managed!.unsuitable!()
+    } catch (thrown) {
+      entry.faults = diagnosticsOf(thrown)
+      return undefined
+    }
+  }
+
+  /** Why a resource is not to be evaluated, if there is a reason. */
+  private async excuse(visit: Visit): Promise<SkipReason | undefined> {
+    const { entry } = visit
+    if (this.options.signal?.aborted) return 'interrupted'
+    const stoppage = this.stoppages.of(entry.start)
+    const leftOut = this.selection.leavesOut(entry)
+    if (leftOut) {
+      // What it generated may be selected on its own, and must not run half made: concat's file needs its content.
+      const needed = !stoppage && entry.generated.some((child) => !this.selection.leavesOut(child))
+      if (needed) await this.makeReady(visit)
+      visit.say('debug', leftOut === 'tags' ? 'left out by its tags' : 'not due by its schedule')
+      return leftOut
+    }
+    if (stoppage ? this.stoppages.isLeftAlone(entry) : !this.applies(entry)) {
+      visit.say('info', 'left alone because apply_if is false')
+      return 'apply_if'
+    }
+    const marks = this.marksOf(entry)
+    if (marks) {
+      this.leaveUnresolved(visit, marks)
+      return visit.status.skipped
+    }
+    if (stoppage) visit.say('warning', `skipped because ${stoppage.because}`)
+    return stoppage?.reason
+  }
+
+  private applies(entry: Entry): boolean {
+    if (this.stoppages.isLeftAlone(entry)) return false
+    const { applyIf = true } = entry.resource
+    const value = resolveDeferred(applyIf, this.resolver)
+    if (value === false) this.stoppages.leaveAlone(entry)
+    else if (value !== true) throw problem('invalid-value', `'apply_if' expects true or false, got ${inspect(value)}`)
+    return value
+  }
+
+  private marksOf({ resource: { unresolved } }: Entry): Diagnostic[] | undefined {
+    if (!unresolved?.length) return undefined
+    return unresolved.map(({ name, at }) => {
+      const notes = at && [{ message: `${name} is read here`, at }]
+      return error('unresolved-value', `${name} has no value`, undefined, { notes })
+    })
+  }
+
+  private leaveUnresolved(visit: Visit, faults: readonly Diagnostic[]): void {
+    const { entry } = visit
+    if (this.plan.inheritance.failsOnUnresolved(entry)) return visit.fail(faults)
+    for (const { code, message, notes } of faults) {
+      this.recorder.fault(entry, warning(code, `skipped because ${message}`, undefined, { notes }))
+    }
+    visit.status.skipped = 'unresolved'
+    this.stoppages.unresolved(entry)
+  }
+
+  /** Resolves what had to wait, has it validated, and takes in the resources that it adds. */
+  private async makeReady(visit: Visit): Promise<ManagedResource> {
+    const { entry } = visit
+    const wasLate = entry.late
+    if (wasLate) this.resolveParameters(entry)
+    if (entry.stale) {
+      const faults: Diagnostic[] = []
+      prepareAll([entry], this.catalog, (fault) => (fault.severity === 'error' ? faults.push(fault) : undefined))
+      entry.faults = [...entry.faults, ...faults]
+    }
+    const { managed } = entry
+    const check = (): void => {
+      if (entry.faults.length > 0) throw new Problem(entry.faults)
+    }
+    check()
+    if (!managed) throw problem('invalid-resource', 'it is not valid')
+    if (wasLate && managed.generate) this.expand(entry, await managed.generate(this.catalog))
+    if (managed.expand) this.expand(entry, await managed.expand(visit))
+    check()
+    return managed
+  }
+
+  private resolveParameters(entry: Entry): void {
+    const parameters = new Map<string, Value>()
+    for (const [name, given] of entry.resource.parameters) {
+      const value = holdsDeferred(given) ? resolveDeferred(given, this.resolver) : given
+      if (value !== null) parameters.set(name, value)
+    }
+    this.catalog.replaceParameters(entry, parameters)
+    entry.late = false
+  }
+
+  private expand(entry: Entry, resources: readonly Resource[]): void {
+    if (resources.length === 0) return
+    const { all, added } = this.plan.adopt(entry, resources)
+    for (const child of added) this.plan.inheritance.settle(child)
+    this.total += added.length
+    this.traversal.insertAfter(entry.start, all, added)
+  }
+
+  private async probe(visit: Visit, managed: ManagedResource): Promise<void> {
+    const { values, ignored } = parseProbeOutput(await managed.probe!(visit), visit.entry.resource.title, readDataFile)
+    for (const { line, why, malformed } of ignored) {
+      visit.say(malformed ? 'warning' : 'info', `line ${line} of its output was ignored: ${why}`)
+    }
+    for (const value of values) this.probed.publish(value)
+  }
+
+  /** Delivers the refresh that a resource is due, or leaves it owed. `managed` is absent where it was not evaluated. */
+  private async answer(visit: Visit, managed: ManagedResource | undefined, signals: Signals): Promise<void> {
+    const { entry } = visit
+    const { changed, pending, withheld } = signals
+    const debt = this.refreshes.debtOf(entry)
+    const due = changed.length > 0 || debt !== undefined
+    if (managed?.refresh && (due || pending.length > 0)) {
+      if (changed.length > 0) await visit.refresh(managed, changed, true)
+      else if (debt !== undefined) await visit.refresh(managed, [debt], true, ' in an earlier run')
+      else await visit.refresh(managed, pending, false)
+      if (due && !visit.noop) return this.refreshes.delivered(entry)
+    }
+    const remains = !visit.noop && (withheld.length > 0 || (!managed && changed.length > 0))
+    this.refreshes.close(entry, remains)
+    if (remains && this.options.ledger && this.refreshes.canRefresh(entry)) {
+      visit.say('info', 'its refresh is owed to a later run')
+    }
+  }
+}
+
+function unpublished({ key }: Unpublished): Diagnostic {
+  return error('unresolved-value', `no probe has published '${key}'`)
+}
+
+/** Converges the machine, and fills in the report. A resource that fails is recorded there, and is not thrown. */
+export function converge(plan: Plan, report: Report, options: RunOptions): Promise<void> {
+  return new Run(plan, report, options).perform()
+}
