@@ -12,7 +12,9 @@ function oneOf<Word extends string>(name: string, value: Value, words: readonly 
   const word = words.find((candidate) => candidate === value)
   if (word) return word
   const message = `${name} must be '${words.join("' or '")}', not ${inspect(value)}`
-  throw problem('bad-evaluation', message, at, { help: typeof value === 'string' ? didYouMean(value, words) : undefined })
+  throw problem('bad-evaluation', message, at, {
+    help: typeof value === 'string' ? didYouMean(value, words) : undefined,
+  })
 }
 
 /** Checks settings as they are written in a manifest. One that is `undef` is left out. */

@@ -54,7 +54,10 @@ function resourceJson(resource: Resource): string {
 /** Secrets are in clear, as a node needs them. */
 export function catalogToJson(catalog: Catalog): string {
   const { tags, name, version, codeId, uuid, environment } = catalog
-  const edges = catalog.edges.map(({ source, target }) => ({ source: referenceTo(source), target: referenceTo(target) }))
+  const edges = catalog.edges.map(({ source, target }) => ({
+    source: referenceTo(source),
+    target: referenceTo(target),
+  }))
   return objectJson(
     { tags, name, version, code_id: codeId, catalog_uuid: uuid, catalog_format: catalogFormat, environment },
     {

@@ -56,7 +56,9 @@ export function splitProbedKey(key: string): (string | number)[] {
   const parts: (string | number)[] = []
   for (let match = segment.exec(key); match; match = segment.exec(key)) {
     const [, double, single, bare, dot] = match
-    parts.push(bare !== undefined && parts.length >= 2 && /^\d+$/.test(bare) ? Number(bare) : (double ?? single ?? bare!))
+    parts.push(
+      bare !== undefined && parts.length >= 2 && /^\d+$/.test(bare) ? Number(bare) : (double ?? single ?? bare!),
+    )
     if (!dot && parts.length >= 2) return parts
   }
   throw problem('bad-probed-key', `'${key}' is not the key of a probed value`, undefined, {

@@ -45,7 +45,8 @@ function tangles(steps: readonly Step[]): Set<Step>[] {
       if (current.low < current.index) continue
       const members = open.splice(open.lastIndexOf(current.step))
       for (const member of members) visits.get(member)!.open = false
-      if (members.length > 1 || current.step.links.some((link) => link.to === current.step)) found.push(new Set(members))
+      if (members.length > 1 || current.step.links.some((link) => link.to === current.step))
+        found.push(new Set(members))
     }
   }
   return found

@@ -41,11 +41,15 @@ export class Step {
 export interface Conduct {
   readonly noop?: boolean | undefined
   readonly loglevel?: LogLevel | undefined
-  readonly schedule?: Entry | undefined
+  /** Whether its schedule lets it run, given when it last had a turn. */
+  readonly schedule?: ((now: Date, last: Date | undefined) => boolean) | undefined
 }
 
 export class Entry {
   readonly reference: string
+  /** A generated resource has its parent's too. */
+  readonly tags: readonly string[]
+  readonly at: Place | undefined
   readonly start: Step
   readonly end: Step
   readonly containers: Entry[] = []
@@ -69,6 +73,9 @@ export class Entry {
     readonly parent?: Entry,
   ) {
     this.reference = referenceTo(resource)
+    const { type, tags, at } = resource
+    this.tags = parent ? [...new Set([type.toLowerCase(), ...tags, ...parent.tags])] : tags
+    this.at = at ?? parent?.at
     this.start = new Step(this, isContainer ? 'start' : 'resource')
     this.end = isContainer ? new Step(this, 'end') : this.start
   }
@@ -79,7 +86,7 @@ export class Entry {
   }
 
   placeOf(parameter: string): Place | undefined {
-    return this.resource.places?.get(parameter) ?? this.resource.at
+    return this.resource.places?.get(parameter) ?? this.at
   }
 
   enter(container: Entry): void {

@@ -35,7 +35,8 @@ class Setting<T> {
       const found = this.found.get(container)
       if (!found || (best && found.distance > best.distance)) continue
       if (!best || found.distance < best.distance || this.outweighs(found.value, best.value)) best = found
-      else if (found.value === best.value) best = { ...best, setters: [...new Set([...best.setters, ...found.setters])] }
+      else if (found.value === best.value)
+        best = { ...best, setters: [...new Set([...best.setters, ...found.setters])] }
     }
     return best && { ...best, distance: best.distance + 1 }
   }
@@ -56,9 +57,21 @@ export class Inheritance {
   private readonly onUnresolved: Setting<'skip' | 'fail'>
 
   constructor(topScope: Evaluation = {}) {
-    this.rank = new Setting(({ rank }) => rank, (one, other) => one < other, topScope)
-    this.onError = new Setting(({ onError }) => onError, (one, other) => one === 'abort' && other !== 'abort', topScope)
-    this.onUnresolved = new Setting(({ onUnresolved }) => onUnresolved, (one) => one === 'fail', topScope)
+    this.rank = new Setting(
+      ({ rank }) => rank,
+      (one, other) => one < other,
+      topScope,
+    )
+    this.onError = new Setting(
+      ({ onError }) => onError,
+      (one, other) => one === 'abort' && other !== 'abort',
+      topScope,
+    )
+    this.onUnresolved = new Setting(
+      ({ onUnresolved }) => onUnresolved,
+      (one) => one === 'fail',
+      topScope,
+    )
   }
 
   settle(entry: Entry): void {

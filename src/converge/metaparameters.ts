@@ -1,34 +1,14 @@
-import type { Resource } from '../catalog/catalog.ts'
 import { logLevels, type LogLevel } from '../diagnostics/log.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
+import { builtInSchedule } from '../resources/schedule/schedule.ts'
 import { inspect } from '../values/print.ts'
 import type { Value } from '../values/value.ts'
+import type { CatalogIndex } from './catalog-index.ts'
 import { holdsDeferred } from './deferred.ts'
 import { faultOf, type ReportFault } from './faults.ts'
 import type { Conduct, Entry } from './graph.ts'
 
-const periodic = (title: string, period: string, repeat = 1): Resource => ({
-  type: 'Schedule',
-  title,
-  kind: 'compilable_type',
-  tags: ['schedule', title],
-  exported: false,
-  parameters: new Map<string, Value>([
-    ['period', period],
-    ['repeat', repeat],
-  ]),
-})
-
-/** The schedules that every catalog may name without declaring them. */
-export const builtInSchedules: readonly Resource[] = [
-  periodic('puppet', 'hourly', 2),
-  ...['hourly', 'daily', 'weekly', 'monthly', 'never'].map((period) => periodic(period, period)),
-]
-
-export interface Schedules {
-  find(name: string): Entry | undefined
-  names(): Iterable<string>
-}
+const builtInSchedules = ['puppet', 'hourly', 'daily', 'weekly', 'monthly', 'never']
 
 function asBoolean(value: Value): boolean | undefined {
   if (value === true || value === 'true') return true
@@ -36,11 +16,16 @@ function asBoolean(value: Value): boolean | undefined {
 }
 
 /** Checks the metaparameters that are the engine's own. A generated resource has its parent's unless it sets them. */
-export function readConduct(entry: Entry, schedules: Schedules, report: ReportFault): Conduct {
+export function readConduct(entry: Entry, index: CatalogIndex, report: ReportFault): Conduct {
   const { parameters, applyIf } = entry.resource
   const inherited = entry.parent?.conduct
 
-  function read<T>(name: string, expects: string, parse: (value: Value) => T | undefined, words: () => Iterable<string>): T | undefined {
+  function read<T>(
+    name: string,
+    expects: string,
+    parse: (value: Value) => T | undefined,
+    words: () => Iterable<string>,
+  ): T | undefined {
     const value = parameters.get(name)
     const parsed = value === undefined ? undefined : parse(value)
     if (value === undefined || parsed !== undefined) return parsed
@@ -50,7 +35,12 @@ export function readConduct(entry: Entry, schedules: Schedules, report: ReportFa
   }
   const asLevel = (value: Value): LogLevel | undefined =>
     value === 'verbose' ? 'info' : logLevels.find((level) => level === value)
-  const asSchedule = (value: Value): Entry | undefined => (typeof value === 'string' ? schedules.find(value) : undefined)
+  const schedules = (): string[] => [...index.ofType('Schedule').map(({ title }) => title), ...builtInSchedules]
+  const asSchedule = (value: Value): Conduct['schedule'] => {
+    if (typeof value !== 'string') return undefined
+    const declared = index.entry('Schedule', value)
+    return declared ? (now, last) => declared.managed?.allows?.(now, last) === true : builtInSchedule(value)
+  }
 
   if (applyIf !== undefined && typeof applyIf !== 'boolean' && !holdsDeferred(applyIf)) {
     report(faultOf(entry, 'invalid-value', `'apply_if' expects true or false, got ${inspect(applyIf)}`, 'apply_if'))
@@ -60,6 +50,6 @@ export function readConduct(entry: Entry, schedules: Schedules, report: ReportFa
   return {
     noop: read('noop', 'true or false', asBoolean, () => ['true', 'false']) ?? inherited?.noop,
     loglevel: read('loglevel', `one of ${logLevels.join(', ')}`, asLevel, () => logLevels) ?? inherited?.loglevel,
-    schedule: read('schedule', 'the name of a schedule', asSchedule, schedules.names) ?? inherited?.schedule,
+    schedule: read('schedule', 'the name of a schedule', asSchedule, schedules) ?? inherited?.schedule,
   }
 }

@@ -63,7 +63,8 @@ export function parseProbeOutput(output: string, title: string, readData: DataFi
   const result: ProbeOutput = { values: [], ignored: [] }
   let context = title
   let inventory: string | undefined
-  const publish = (path: readonly string[], value: Value): unknown => result.values.push({ context, path, value, inventory })
+  const publish = (path: readonly string[], value: Value): unknown =>
+    result.values.push({ context, path, value, inventory })
   const readers: Readonly<Record<string, (text: string) => Value>> = {
     '=': (text) => text,
     '@': list,
@@ -79,7 +80,10 @@ export function parseProbeOutput(output: string, title: string, readData: DataFi
       const { path, text } = assignment(line)
       publish(path, read(text))
     } else if (mark === '+' || mark === '-') {
-      const names = line.slice(1).trim().split(/\s*,\s*/)
+      const names = line
+        .slice(1)
+        .trim()
+        .split(/\s*,\s*/)
       if (!names.every((name) => /^[\w.:@/-]+$/.test(name) && /\w/.test(name))) return false
       for (const name of names) publish([name], mark === '+')
     } else if (setting?.[1] === 'context') {
@@ -94,7 +98,8 @@ export function parseProbeOutput(output: string, title: string, readData: DataFi
   const lines = output.replace(/^\uFEFF/, '').split(/\r?\n/)
   lines.forEach((text, index) => {
     try {
-      if (text.trim() && !directive(text)) result.ignored.push({ line: index + 1, why: 'it is no directive', malformed: false })
+      if (text.trim() && !directive(text))
+        result.ignored.push({ line: index + 1, why: 'it is no directive', malformed: false })
     } catch (thrown) {
       if (!(thrown instanceof Problem)) throw thrown
       result.ignored.push({ line: index + 1, why: thrown.message, malformed: true })

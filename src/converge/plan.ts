@@ -13,7 +13,7 @@ import { holdsDeferred, resolveDeferred, type CallFunction } from './deferred.ts
 import { diagnosticsOf, faultOf, type ReportFault } from './faults.ts'
 import { Entry, stepsOf, type Step } from './graph.ts'
 import { Inheritance } from './inheritance.ts'
-import { builtInSchedules, readConduct, type Schedules } from './metaparameters.ts'
+import { readConduct } from './metaparameters.ts'
 import { prepareAll } from './prepare.ts'
 import { Relations } from './relations.ts'
 import { withoutSecrets } from './secrets.ts'
@@ -34,12 +34,7 @@ export class Plan {
   /** Once linked, every step of the graph. */
   steps: readonly Step[] = []
   private readonly drivers = new Map<string, ResourceTypeDriver | Problem | undefined>()
-  private readonly builtIn = new Map<string, Entry>()
   private readonly report: ReportFault = (fault) => this.faults.push(fault)
-  private readonly schedules: Schedules = {
-    find: (name) => this.index.entry('Schedule', name) ?? this.builtInSchedule(name),
-    names: () => [...this.index.ofType('Schedule'), ...builtInSchedules].map(({ title }) => title),
-  }
 
   /** Indexes the resources, and has each one validated. */
   constructor(
@@ -89,8 +84,7 @@ export class Plan {
     for (const resource of resources) {
       let entry = this.index.twinOf(resource)
       if (!entry) {
-        const tags = [...new Set([resource.type.toLowerCase(), ...resource.tags, ...parent.resource.tags])]
-        entry = new Entry({ ...resource, tags, at: resource.at ?? parent.resource.at }, false, parent)
+        entry = new Entry(resource, false, parent)
         for (const container of parent.containers) entry.enter(container)
         this.admit(entry, report)
         added.push(entry)
@@ -179,7 +173,7 @@ export class Plan {
   }
 
   private validate(entries: readonly Entry[], report: ReportFault): void {
-    for (const entry of entries) entry.conduct = readConduct(entry, this.schedules, report)
+    for (const entry of entries) entry.conduct = readConduct(entry, this.index, report)
     prepareAll(entries, this.index, report)
   }
 
@@ -201,16 +195,6 @@ export class Plan {
     const help = didYouMean(name, coreTypeNames) ?? 'Is the module that has this type on the module path?'
     report(faultOf(entry, 'unknown-type', `there is no resource type named '${name}'`, '', { help }))
     return undefined
-  }
-
-  private builtInSchedule(name: string): Entry | undefined {
-    const resource = builtInSchedules.find(({ title }) => title === name)
-    if (!resource || this.builtIn.has(name)) return this.builtIn.get(name)
-    const entry = new Entry(resource, false)
-    entry.driver = this.driverFor(entry, this.report)
-    prepareAll([entry], this.index, this.report)
-    this.builtIn.set(name, entry)
-    return entry
   }
 }
 

@@ -51,7 +51,7 @@ export class ReadyQueue {
     const borrowed: Step[] = []
     const waiting = new Map<Step, number>()
     const dependents = new Set<Step>()
-    for (let step: Step | undefined = current; step && (step === current || take(step, dependents.has(step))); ) {
+    for (let step: Step | undefined = current; step && (step === current || take(step, dependents.has(step)));) {
       for (const { to } of step.links) {
         if (step.role === 'resource' || dependents.has(step)) dependents.add(to)
         waiting.set(to, (waiting.get(to) ?? to.waiting) - 1)

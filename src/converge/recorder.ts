@@ -30,7 +30,8 @@ export class Recorder {
   ) {}
 
   open(entry: Entry): ResourceStatus {
-    const { type, title, tags, at } = entry.resource
+    const { tags, at } = entry
+    const { type, title } = entry.resource
     const status: ResourceStatus = {
       type,
       title,
@@ -65,7 +66,7 @@ export class Recorder {
   fault(entry: Entry, fault: Diagnostic, property?: string): string {
     const { reference, resource } = entry
     const message = withoutSecrets(fault.message, resource).replace(`${reference}: `, '')
-    const [declared, raised] = [resource.at && locate(resource.at), fault.at && locate(fault.at)]
+    const [declared, raised] = [entry.at && locate(entry.at), fault.at && locate(fault.at)]
     const elsewhere = declared && raised && raised.file !== declared.file
     const notes = [...(elsewhere ? [{ message: 'raised here', at: raised }] : []), ...(fault.notes ?? [])]
     this.log.report({
@@ -86,7 +87,7 @@ export class Recorder {
 
   private keep(entry: Entry, level: LogLevel, message: string, property: string | undefined): void {
     if (level === 'debug') return
-    const { tags, at } = entry.resource
+    const { tags, at } = entry
     const path = ['', ...this.containersOf(entry), entry.reference, ...(property === undefined ? [] : [property])]
     this.report.logs.push({ level, message, source: path.join('/'), tags, time: Date.now(), at: at && locate(at) })
   }

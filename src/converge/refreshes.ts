@@ -71,7 +71,8 @@ export class Refreshes {
         if (!refreshes || this.forewarned.has(to)) continue
         this.forewarned.add(to)
         if (to.role !== 'resource') senders.push(to)
-        else if (this.canRefresh(to.entry) && this.ledger.causeOf(to.entry.reference) === undefined) targets.push(to.entry)
+        else if (this.canRefresh(to.entry) && this.ledger.causeOf(to.entry.reference) === undefined)
+          targets.push(to.entry)
       }
     }
     if (targets.length === 0) return

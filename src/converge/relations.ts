@@ -112,7 +112,9 @@ export class Relations {
     this.report(
       faultOf(entry, 'missing-dependency', message, kind, {
         help: near && `Did you mean ${near.reference}?`,
-        notes: near?.resource.at && [{ message: 'it is declared here', at: discreetly(near.resource, near.resource.at) }],
+        notes: near?.resource.at && [
+          { message: 'it is declared here', at: discreetly(near.resource, near.resource.at) },
+        ],
       }),
     )
     return undefined

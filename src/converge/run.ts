@@ -1,8 +1,9 @@
 // Gives each resource of a plan its one turn, and decides what a failure means for the rest.
 import type { Resource } from '../catalog/catalog.ts'
 import type { Report, SkipReason } from '../catalog/report.ts'
+import { coreTypeNames } from '../catalog/types/index.ts'
 import { error, Problem, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import type { ManagedResource } from '../resources/contract.ts'
+import type { Eventually, ManagedResource, Turn } from '../resources/contract.ts'
 import { inspect } from '../values/print.ts'
 import type { Value } from '../values/value.ts'
 import type { CatalogIndex } from './catalog-index.ts'
@@ -32,6 +33,9 @@ export interface RunOptions extends SelectionOptions {
 /** Signal handlers run only between turns of the event loop, which a run of synchronous resources never reaches. */
 const millisecondsBetweenYields = 5
 const yieldToSignals = (): Promise<void> => new Promise((resolve) => setImmediate(() => setImmediate(resolve)))
+
+type Probe = ManagedResource & { probe(turn: Turn): Eventually<string> }
+const isProbe = (managed: ManagedResource): managed is Probe => 'probe' in managed
 
 class Run implements Surroundings {
   readonly recorder: Recorder
@@ -69,7 +73,8 @@ class Run implements Surroundings {
     // These marks are known already, so a container that they abort is not even begun.
     for (const entry of this.catalog.entries) {
       const doomed = entry.resource.unresolved?.length && this.plan.inheritance.failsOnUnresolved(entry)
-      if (doomed && !this.stoppages.isLeftAlone(entry) && !this.selection.leavesOut(entry)) this.stoppages.abortAround(entry)
+      if (doomed && !this.stoppages.isLeftAlone(entry) && !this.selection.leavesOut(entry))
+        this.stoppages.abortAround(entry)
     }
     let yielded = -Infinity
     for (let step = this.traversal.next(); step; step = this.traversal.next()) {
@@ -92,7 +97,7 @@ class Run implements Surroundings {
     this.refreshes.anticipate(entry.start)
   }
 
-  upcoming(current: Entry): readonly ManagedResource[] {
+  neighbours(current: Entry): readonly ManagedResource[] {
     const neighbours: Entry[] = []
     // A failure must be able to stop what follows, so nothing is done ahead of time where one aborts.
     const aborts = (entry: Entry): boolean => this.plan.inheritance.abortsOnError(entry)
@@ -175,7 +180,7 @@ class Run implements Surroundings {
       if (!visit.status.skipped && !visit.hasFailed) {
         if (unsuitable) throw problem('no-suitable-provider', unsuitable)
         managed = await this.makeReady(visit)
-        await (managed.probe ? this.probe(visit, managed) : visit.converge(managed))
+        await (isProbe(managed) ? this.probe(visit, managed) : visit.converge(managed))
       }
     } catch (thrown) {
       if (thrown instanceof Unpublished) this.leaveUnresolved(visit, [unpublished(thrown)])
@@ -184,11 +189,20 @@ class Run implements Surroundings {
     const signals = this.refreshes.signalsAt(entry.start)
     if (signals !== silence || managed?.refresh) await this.answer(visit, managed, signals)
     else this.refreshes.close(entry, false)
-    if (managed) this.selection.checked(entry)
+    if (managed) {
+      this.selection.checked(entry)
+      if (isProbe(managed) || (!visit.noop && visit.status.events.length > 0)) this.warnOtherDrivers(entry)
+    }
     if (visit.hasFailed) this.stoppages.failed(entry)
     this.refreshes.send(entry.start, visit.signals)
     visit.status.seconds = (performance.now() - began) / 1000
     return true
+  }
+
+  /** The core drivers keep track of their own changes, but not of a probe's, a module's type's or its provider's. */
+  private warnOtherDrivers({ driver, resource: { type, parameters } }: Entry): void {
+    if (type !== 'Probe' && coreTypeNames.includes(type.toLowerCase()) && !parameters.has('provider')) return
+    for (const other of this.plan.usedDrivers()) if (other !== driver) other.forget?.()
   }
 
   /** Only a resource that is going to run is worth waiting for. */
@@ -296,8 +310,8 @@ class Run implements Surroundings {
     this.traversal.insertAfter(entry.start, all, added)
   }
 
-  private async probe(visit: Visit, managed: ManagedResource): Promise<void> {
-    const { values, ignored } = parseProbeOutput(await managed.probe!(visit), visit.entry.resource.title, readDataFile)
+  private async probe(visit: Visit, managed: Probe): Promise<void> {
+    const { values, ignored } = parseProbeOutput(await managed.probe(visit), visit.entry.resource.title, readDataFile)
     for (const { line, why, malformed } of ignored) {
       visit.say(malformed ? 'warning' : 'info', `line ${line} of its output was ignored: ${why}`)
     }

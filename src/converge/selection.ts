@@ -27,13 +27,12 @@ export class Selection {
   }
 
   leavesOut(entry: Entry): 'tags' | 'schedule' | undefined {
-    const { tags } = entry.resource
+    const { tags, conduct } = entry
     if (this.unwanted.size > 0 && tags.some((tag) => this.unwanted.has(tag))) return 'tags'
     if (this.wanted.size > 0 && !tags.some((tag) => this.wanted.has(tag))) return 'tags'
-    const schedule = entry.conduct.schedule?.managed
-    if (!schedule?.due || this.options.ignoreSchedules) return undefined
+    if (!conduct.schedule || this.options.ignoreSchedules) return undefined
     const checked = this.options.checkTimes?.get(entry.reference)
-    return schedule.due(checked === undefined ? undefined : new Date(checked), new Date()) ? undefined : 'schedule'
+    return conduct.schedule(new Date(), checked === undefined ? undefined : new Date(checked)) ? undefined : 'schedule'
   }
 
   checked({ conduct, reference }: Entry): void {

@@ -15,7 +15,7 @@ export interface Surroundings {
   readonly showDiff: boolean
   /** Called just before the machine is touched. */
   aboutToChange(entry: Entry): void
-  upcoming(entry: Entry): readonly ManagedResource[]
+  neighbours(entry: Entry): readonly ManagedResource[]
 }
 
 const changeOf = ({ from, to }: Change): string => `from '${from}' to '${to}'`
@@ -51,8 +51,8 @@ export class Visit implements Turn {
     this.around.recorder.say(this.entry, level, message)
   }
 
-  upcoming(): readonly ManagedResource[] {
-    return this.around.upcoming(this.entry)
+  neighbours(): readonly ManagedResource[] {
+    return this.around.neighbours(this.entry)
   }
 
   fail(faults: readonly Diagnostic[], change?: Change): void {
@@ -80,13 +80,17 @@ export class Visit implements Turn {
     }
     try {
       this.around.aboutToChange(this.entry)
-      if ((await managed.refresh!(this)) === false) return
+      const outcome: unknown = await managed.refresh!(this)
+      if (outcome === false) return
       this.changed = true
       this.status.refresh = 'done'
       this.record('success', 'restarted', `refreshed ${because}`)
     } catch (thrown) {
       this.status.refresh = 'failed'
-      const faults = diagnosticsOf(thrown).map((fault) => ({ ...fault, message: `the refresh failed: ${fault.message}` }))
+      const faults = diagnosticsOf(thrown).map((fault) => ({
+        ...fault,
+        message: `the refresh failed: ${fault.message}`,
+      }))
       this.recordFailure(faults, 'restarted')
     }
   }
