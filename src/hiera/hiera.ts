@@ -1,0 +1,301 @@
+import { Problem, problem } from '../diagnostics/diagnostic.ts'
+import type { Place } from '../diagnostics/source.ts'
+import { isArray, type Value } from '../values/value.ts'
+import { Dependencies, withVariables, type Caller } from './caller.ts'
+import type { DataSource } from './data-source.ts'
+import { Explanation } from './explanation.ts'
+import { digOnce, moduleOfKey, splitKey, type Segment } from './key.ts'
+import type { Resolved } from './layer.ts'
+import { Layers } from './layers.ts'
+import { checkModuleOptions, LookupOptions, type KeyOptions } from './lookup-options.ts'
+import { Merge, mergeHashes, originOf } from './merge.ts'
+import { Search, type StandIns } from './search.ts'
+import { Session, type HieraOptions } from './session.ts'
+import { firstFound, type Strategy } from './strategy.ts'
+import { partOf, type Traced } from './traced.ts'
+
+export type { HieraOptions }
+
+export interface LookupRequest extends StandIns {
+  /** Outweighs the merge that `lookup_options` name. */
+  readonly strategy?: Strategy | undefined
+  /** For the `hiera*` functions. `topLevel` is their third argument. */
+  readonly classic?: { readonly topLevel?: string | undefined } | undefined
+}
+
+export interface Found {
+  readonly value: Value
+  /** The line of its key, in the highest file that has it. */
+  readonly at?: Place | undefined
+  /** Whether it holds decrypted text, which no message may show. */
+  readonly secret: boolean
+}
+
+interface Key {
+  readonly text: string
+  readonly root: string
+  readonly segments: readonly Segment[]
+}
+
+interface CachedOptions {
+  readonly layers: readonly Resolved[]
+  readonly dependencies: Dependencies
+  readonly options: LookupOptions
+}
+
+const optionsKey: Key = { text: 'lookup_options', root: 'lookup_options', segments: ['lookup_options'] }
+const hashMerge: Strategy = { name: 'hash' }
+const noRequest: LookupRequest = {}
+
+/** Hiera for one compile. */
+export class Hiera {
+  readonly session: Session
+  /** Where a key is in here, each lookup of it by the code is explained into its list. */
+  readonly watched = new Map<string, Explanation[]>()
+  private readonly layers: Layers
+  /** By the lowest layer that they come from. */
+  private readonly cachedOptions = new Map<unknown, CachedOptions>()
+
+  constructor(options: HieraOptions) {
+    this.session = new Session(options)
+    this.layers = new Layers(this.session)
+  }
+
+  /** The value of a key in the data. Overrides and defaults count only inside interpolations. */
+  lookup(key: string, caller: Caller, request = noRequest): Found | undefined {
+    const watchers = this.watched.get(key)
+    const explanation = watchers && new Explanation(key)
+    const found = this.find(key, caller, request, explanation)
+    if (explanation) watchers.push(explanation)
+    return found
+  }
+
+  explain(key: string, caller: Caller, request = noRequest): Explanation {
+    const explanation = new Explanation(key)
+    this.find(key, caller, request, explanation)
+    return explanation
+  }
+
+  /** How the `lookup_options` that hold for a key were put together; without a key, those of the site. */
+  explainOptions(key: string | undefined, caller: Caller): Explanation {
+    const explanation = new Explanation(optionsKey.text)
+    const root = key === undefined ? undefined : parseKey(key).root
+    const layers = this.resolve(root, caller, noRequest)
+    const options = this.readOptions(layers, caller, explanation)
+    explanation.strategy = hashMerge
+    explanation.merged = options.merged
+    explanation.value = options.merged?.value
+    explanation.mergeOptions = root === undefined ? undefined : options.for(root)
+    return explanation
+  }
+
+  private find(text: string, caller: Caller, request: LookupRequest, explanation?: Explanation): Found | undefined {
+    if (text === optionsKey.text || text.startsWith('lookup_options.')) return undefined
+    const key = parseKey(text)
+    if (explanation) explanation.root = key.root
+    const layers = this.resolve(key.root, caller, request)
+    const options = this.optionsOf(layers, caller).for(key.root)
+    const merged = this.session.guard(text, () => this.searchLayers(key, layers, options, caller, request, explanation))
+    if (!merged) return undefined
+    const secret = this.session.secrets.within(merged.value)
+    const value = options?.conversion ? this.convert(text, merged.value, options, caller, secret) : merged.value
+    if (explanation) Object.assign(explanation, { merged, value, convertOptions: options?.convertTo && options })
+    return { value, at: originOf(merged), secret }
+  }
+
+  private searchLayers(
+    key: Key,
+    layers: readonly Resolved[],
+    options: KeyOptions | undefined,
+    caller: Caller,
+    request: LookupRequest,
+    explanation: Explanation | undefined,
+  ): Traced | undefined {
+    const behaviour = request.classic && request.strategy?.name === 'hash' && this.layers.global?.config.hashMerge
+    const strategy = request.strategy ?? options?.strategy ?? firstFound
+    if (explanation) {
+      const chosenBy = behaviour
+        ? 'merge_behavior'
+        : request.strategy
+          ? 'caller'
+          : options?.merge
+            ? 'lookup_options'
+            : 'default'
+      Object.assign(explanation, { strategy: behaviour || strategy, chosenBy, mergeOptions: options })
+    }
+    let found: Traced | undefined
+    if (behaviour) {
+      // The behaviour of version 3 holds within its own layer.
+      const above = this.search(key, layers.slice(0, 1), behaviour, caller, request, explanation)
+      const below = this.search(key, layers.slice(1), strategy, caller, request, explanation)
+      found = above && below ? mergeHashes(above, below) : (above ?? below)
+    } else found = this.search(key, layers, strategy, caller, request, explanation)
+    found = dig(found, key)
+
+    const module = layers.at(-1)?.layer.module
+    const defaults = module === undefined ? undefined : this.layers.module(module)!.defaults
+    if (found || !defaults) return found
+    // A default_hierarchy merges by its own options alone.
+    const last = [defaults.resolve(caller)]
+    const own = this.optionsOf(last, caller).for(key.root)
+    found = dig(this.search(key, last, own?.strategy ?? firstFound, caller, request, explanation), key)
+    if (explanation && found) {
+      const chosenBy = own?.merge ? 'lookup_options' : 'default'
+      Object.assign(explanation, { strategy: own?.strategy ?? firstFound, chosenBy, mergeOptions: own })
+    }
+    return found
+  }
+
+  /** The layers that may hold a key, highest first. */
+  private resolve(root: string | undefined, caller: Caller, request: LookupRequest): Resolved[] {
+    const { global, environment } = this.layers
+    const layers: Resolved[] = []
+    if (global) {
+      const old = global.config.version === 3
+      const [asker, top] = old ? [withCallingClass(caller), request.classic?.topLevel] : [caller]
+      layers.push(top === undefined ? global.resolve(asker) : global.resolveUnder(top, asker))
+    }
+    if (this.isGlobalOnly(request)) return layers
+    if (environment) layers.push(environment.resolve(caller))
+    const name = root === undefined ? undefined : moduleOfKey(root)
+    const module = name === undefined ? undefined : this.layers.module(name)
+    if (module) layers.push(module.main.resolve(caller))
+    return layers
+  }
+
+  private isGlobalOnly(request: LookupRequest): boolean {
+    return request.classic !== undefined && this.layers.environment?.config.version !== 5
+  }
+
+  private search(
+    key: Key,
+    layers: readonly Resolved[],
+    strategy: Strategy,
+    caller: Caller,
+    request: LookupRequest,
+    explanation?: Explanation,
+  ): Traced | undefined {
+    // Most lookups are of class parameters that no file has.
+    if (!explanation && !mayHave(layers, key.root)) return undefined
+    const searchAs = (asker: Caller): Search => {
+      // In Puppet, what version 3 data interpolates stays in that layer unless the environment has moved on.
+      const confined = asker !== caller || request.classic
+      const inner = { override: request.override, defaults: request.defaults, classic: confined ? {} : undefined }
+      return new Search(this.session, asker, (name) => this.interpolated(name, asker, inner), request)
+    }
+    const oldLayer = layers[0]?.layer.config.version === 3 ? layers[0].layer : undefined
+    const [usual, old] = [searchAs(caller), oldLayer && searchAs(withCallingClass(caller))]
+    const merge = new Merge<DataSource>(strategy, (source) => {
+      const search = old && oldLayer.levels.includes(source.location.level) ? old : usual
+      if (explanation) search.remarks = []
+      const found = source.find(key.root, key.segments, search)
+      explanation?.answers.set(source, { found, remarks: search.remarks! })
+      return found
+    })
+    // Absent layers count too: a `unique` merge among several places always gives an array.
+    const places = layers.map(({ sources }) => sources)
+    const alone = this.isGlobalOnly(request) || layers[0]?.layer.name === 'module defaults'
+    const found = merge.run(alone ? places : [...places, []], this.session.options.knockoutReach)
+    explanation?.layers.push(...layers)
+    if (explanation) explanation.knockouts = [...explanation.knockouts, ...merge.knockouts]
+    return found
+  }
+
+  private interpolated(key: string, caller: Caller, request: LookupRequest): Value | undefined {
+    const forced = request.override?.get(key)
+    if (forced !== undefined) return forced
+    const found = this.find(key, caller, request)
+    return found ? found.value : request.defaults?.get(key)
+  }
+
+  /** The options are kept only while the hierarchies, and any variables that they interpolate, stay the same. */
+  private optionsOf(layers: readonly Resolved[], caller: Caller): LookupOptions {
+    const lowest = layers.at(-1)?.layer
+    const cached = this.cachedOptions.get(lowest)
+    if (cached?.layers.every((one, index) => one === layers[index]) && cached.dependencies.holdFor(caller)) {
+      return cached.options
+    }
+    const dependencies = new Dependencies()
+    const options = this.readOptions(layers, dependencies.watch(caller))
+    this.cachedOptions.set(lowest, { layers, dependencies, options })
+    return options
+  }
+
+  private readOptions(layers: readonly Resolved[], caller: Caller, explanation?: Explanation): LookupOptions {
+    const read = (from: readonly Resolved[]): Traced | undefined =>
+      this.session.guard(optionsKey.text, () => {
+        try {
+          return this.search(optionsKey, from, hashMerge, caller, noRequest, explanation)
+        } catch (thrown) {
+          const unmergeable = thrown instanceof Problem && thrown.diagnostics[0]!.code === 'hiera-cannot-merge'
+          throw unmergeable ? thrown.addNote('the lookup_options of all levels are merged as hashes') : thrown
+        }
+      })
+    const module = layers.at(-1)?.layer.module
+    if (module === undefined) return new LookupOptions(read(layers), this.session)
+    const above = layers.slice(0, -1)
+    const site = explanation ? this.readOptions(above, caller, explanation) : this.optionsOf(above, caller)
+    const own = read(layers.slice(-1))
+    if (!own) return site
+    checkModuleOptions(own, module)
+    // Where a module leaves `lookup_options:` empty, Puppet applies none to its keys, not even the site's.
+    const both = site.merged?.value && own.value !== null ? mergeHashes(site.merged, own) : own
+    return new LookupOptions(both, this.session)
+  }
+
+  private convert(key: string, value: Value, options: KeyOptions, caller: Caller, secret: boolean): Value {
+    const [type = null, ...args] = options.conversion!
+    try {
+      const converted = caller.callFunction('new', [
+        typeof type === 'string' ? caller.parseType(type) : type,
+        value,
+        ...args,
+      ])
+      return secret ? this.markSecret(converted) : converted
+    } catch (thrown) {
+      if (!(thrown instanceof Problem)) throw thrown
+      const reason = secret ? '' : `: ${thrown.message}`
+      const fault = problem('hiera-cannot-convert', `The convert_to of '${key}' failed${reason}`)
+      throw fault.addNote('asked for here', originOf(options.convertTo!))
+    }
+  }
+
+  private markSecret(value: Value): Value {
+    if (isArray(value)) for (const element of value) this.markSecret(element)
+    return this.session.secrets.add(value)
+  }
+}
+
+function parseKey(text: string): Key {
+  const segments = splitKey(text)
+  const root = segments?.[0]
+  if (typeof root === 'string') return { text, root, segments: segments! }
+  const help =
+    'Dots separate the parts of a key. Put quotes round a part that holds a dot or starts the key with a number.'
+  throw problem('hiera-bad-key', `'${text}' cannot be read as a key`, undefined, { help })
+}
+
+function mayHave(layers: readonly Resolved[], root: string): boolean {
+  for (const { sources } of layers) {
+    for (const level of sources) for (const source of level) if (!source.peek || source.peek(root)) return true
+  }
+  return false
+}
+
+function dig(whole: Traced | undefined, { text, segments }: Key): Traced | undefined {
+  let found = whole
+  for (let index = 1; found && index < segments.length; index++) {
+    const value = digOnce(found.value, segments[index]!, text)
+    found = value === undefined ? undefined : partOf(found, segments[index]!, value)
+  }
+  return found
+}
+
+/** The three variables that only version 3 has. */
+function withCallingClass(caller: Caller): Caller {
+  return withVariables(caller, (name) => {
+    if (name === 'calling_module') return caller.variable('module_name') ?? null
+    if (name === 'calling_class') return caller.className ?? null
+    return name === 'calling_class_path' ? (caller.className?.replaceAll('::', '/') ?? null) : caller.variable(name)
+  })
+}
