@@ -15,27 +15,28 @@ export function readAnyYaml(source: Source): YamlNode {
   const composer = new (library().Composer)({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false })
   const [document] = composer.compose(firstDocument(source), true, source.text.length)
   const fault = document!.errors.find((error) => !rubyAllows(error))
-  if (fault)
-    throw syntaxFault(
-      source,
-      fault.pos[0],
-      fault.message.replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase()),
-    )
-  return convert(document!.contents, 0)
+  if (!fault) return convert(source, document!.contents, 0, false)
+  const reason = fault.message.replace(/^[A-Z](?=[a-z])/, (capital) => capital.toLowerCase())
+  throw syntaxFault(source, fault.pos[0], reason)
 }
 
 function rubyAllows({ code, message }: Library.YAMLError): boolean {
   return code === 'MISSING_CHAR' && message.startsWith('Comments must be separated')
 }
 
+/** Ruby does not look past the first document, so faults after it do not count. */
 function* firstDocument(source: Source): Generator<Library.CST.Token> {
   const parser = new (library().Parser)()
-  for (const lexeme of lenientLexer().lex(source.text)) {
+  // A carriage return alone ends a line too. The text keeps its length, and so its offsets.
+  for (const lexeme of lenientLexer().lex(source.text.replace(/\r(?!\n)/g, '\n'))) {
+    const start = parser.offset
     for (const token of parser.next(lexeme)) {
       yield token
-      if (token.type === 'document') return
+      if (token.type !== 'document') continue
+      if (lexeme === '---' || lexeme === '...') return
+      throw syntaxFault(source, start, `unexpected '${lexeme}'`)
     }
-    if (parser.stack.length > maxDataDepth + 2) throw tooDeep({ source, start: parser.offset, end: parser.offset })
+    if (parser.stack.length > maxDataDepth + 2) throw tooDeep({ source, start, end: start })
   }
   yield* parser.end()
 }
@@ -68,18 +69,28 @@ function lenientLexer(): Library.Lexer {
 }
 
 /** `near` places a value that was left out, and so has no place of its own. */
-function convert(node: Library.ParsedNode | null, near: number): YamlNode {
+function convert(source: Source, node: Library.ParsedNode | null, near: number, inBrackets: boolean): YamlNode {
   if (!node) return { kind: 'plain', text: '', start: near, end: near }
   const yaml = library()
   const [start, end] = node.range
   if (yaml.isAlias(node)) return { kind: 'alias', text: node.source, start, end }
   const { tag, anchor } = node
   if (yaml.isScalar(node)) {
-    return { kind: node.type === 'PLAIN' ? 'plain' : 'quoted', text: node.source, start, end, tag, anchor }
+    if (node.type !== 'PLAIN') return { kind: 'quoted', text: node.source, start, end, tag, anchor }
+    if (inBrackets && /^[:?]|:\?/.test(node.source)) {
+      throw syntaxFault(source, start, `inside brackets, text that starts with ':' or '?' needs quotes`)
+    }
+    return { kind: 'plain', text: node.source, start, end, tag, anchor }
   }
+  const inner = (child: Library.ParsedNode | null, at = start): YamlNode => convert(source, child, at, !!node.flow)
   const written = { start, end: start + 1, tag, anchor }
-  if (yaml.isSeq(node)) return { kind: 'sequence', items: node.items.map((item) => convert(item, start)), ...written }
-  const items = node.items.flatMap(({ key, value }) => [convert(key, start), convert(value, key?.range[1] ?? start)])
+  if (yaml.isSeq(node)) return { kind: 'sequence', items: node.items.map((item) => inner(item)), ...written }
+  const items = node.items.flatMap(({ key, value }) => {
+    const name = inner(key)
+    const missing = name.kind === 'plain' && name.text === '' && !/\?\s*$/.test(source.text.slice(start, name.start))
+    if (missing && !name.tag && !name.anchor) throw syntaxFault(source, name.start, "a key is missing before ':'")
+    return [name, inner(value, name.end)]
+  })
   return { kind: 'mapping', items, ...written }
 }
 

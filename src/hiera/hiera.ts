@@ -186,7 +186,7 @@ export class Hiera {
     const oldLayer = layers[0]?.layer.config.version === 3 ? layers[0].layer : undefined
     const [usual, old] = [searchAs(caller), oldLayer && searchAs(withCallingClass(caller))]
     const merge = new Merge<DataSource>(strategy, (source) => {
-      const search = old && oldLayer.levels.includes(source.location.level) ? old : usual
+      const search = old && oldLayer?.levels.includes(source.location.level) ? old : usual
       if (explanation) search.remarks = []
       const found = source.find(key.root, key.segments, search)
       explanation?.answers.set(source, { found, remarks: search.remarks! })
