@@ -4,7 +4,7 @@ import type { YamlNode, YamlScalar } from './yaml-node.ts'
 
 /**
  * Reads the YAML that nearly all data files keep to: indented mappings and sequences, brackets, scalars on one
- * line, and `|` blocks. For anything else, every fault included, it gives undefined and the library takes over.
+ * line, simple blocks, anchors. For anything else, every fault included, it gives undefined and the library takes over.
  * It exists because a process that has just started takes longer to load and warm the library than to compile.
  */
 export function readCommonYaml(text: string): YamlNode | undefined {
@@ -33,7 +33,9 @@ const flowPlain =
   /(?:[^-?:,[\]{}#&*!|>'"%@` \r\n]|-(?=[-\w]))(?:[^?:,[\]{} \r\n]+|:(?=[\w:/])| +(?=[^?:,[\]{}# \r\n]))*/y
 const singleQuoted = /'[^'\r\n]*(?:''[^'\r\n]*)*'(?!')/y
 const doubleQuoted = /"(?:[^"\\\r\n]|\\["\\nt])*"/y
-const literalHeader = /\|-? *\r?\n/y
+const blockHeader = /[|>]-? *\r?\n/y
+const beforeAnchor = / +(?=&)/y
+const anchorName = /[&*][\w-]+(?![^ \r\n])/y
 const restOfLine = /.*\r?\n/y
 
 class CommonReader {
@@ -118,14 +120,26 @@ class CommonReader {
     do {
       const key = this.scalar(blockPlain)
       if (!key || !this.skip(colon) || this.at - key.start > maxKeyLength) throw uncommon
-      if (this.sees(lineEnd)) items.push(key, this.below(column, true, depth))
-      else {
-        this.skip(spaces)
-        items.push(key, this.inline(column, depth))
-      }
+      items.push(key, this.afterKey(column, depth))
     } while (this.indent === column)
     if (this.indent > column) throw uncommon
     return { kind: 'mapping', items, start, end: start + 1 }
+  }
+
+  private afterKey(column: number, depth: number): YamlNode {
+    const anchor = this.skip(beforeAnchor) ? this.name() : undefined
+    const isBelow = this.sees(lineEnd)
+    if (!isBelow) this.skip(spaces)
+    const node = isBelow ? this.below(column, true, depth) : this.inline(column, depth)
+    if (anchor === undefined) return node
+    if (node.kind === 'alias') throw uncommon
+    return { ...node, anchor }
+  }
+
+  private name(): string {
+    const start = this.at
+    if (!this.skip(anchorName)) throw uncommon
+    return this.text.slice(start + 1, this.at)
   }
 
   /** The value on the lines after a key or a dash. Under a key, a sequence need not be indented. */
@@ -137,8 +151,11 @@ class CommonReader {
   }
 
   private inline(parent: number, depth: number): YamlNode {
-    if (this.text[this.at] === '|' && parent >= 0) return this.literal(parent)
-    const node = this.scalar(blockPlain) ?? this.flow(depth)
+    const start = this.at
+    const first = this.text[start]
+    if ((first === '|' || first === '>') && parent >= 0) return this.block(parent)
+    const node: YamlNode =
+      first === '*' ? { kind: 'alias', text: this.name(), start, end: this.at } : (this.scalar(blockPlain) ?? this.flow(depth))
     this.nextLine()
     return node
   }
@@ -184,9 +201,9 @@ class CommonReader {
     return this.text[this.at]
   }
 
-  private literal(parent: number): YamlScalar {
+  private block(parent: number): YamlScalar {
     const start = this.at
-    if (!this.skip(literalHeader)) throw uncommon
+    if (!this.skip(blockHeader)) throw uncommon
     const lines: string[] = []
     let margin = 0
     while (this.at < this.text.length) {
@@ -205,11 +222,9 @@ class CommonReader {
     if (lines.length === 0) throw uncommon
     while (lines.at(-1) === '') lines.pop()
     this.findToken()
-    return {
-      kind: 'quoted',
-      text: lines.join('\n') + (this.text[start + 1] === '-' ? '' : '\n'),
-      start,
-      end: start + 1,
-    }
+    const folded = this.text[start] === '>'
+    if (folded && lines.some((line) => line === '' || line.startsWith(' '))) throw uncommon
+    const text = lines.join(folded ? ' ' : '\n') + (this.text[start + 1] === '-' ? '' : '\n')
+    return { kind: 'quoted', text, start, end: start + 1 }
   }
 }

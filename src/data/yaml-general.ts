@@ -27,18 +27,22 @@ function rubyAllows({ code, message }: Library.YAMLError): boolean {
 /** Ruby does not look past the first document, so faults after it do not count. */
 function* firstDocument(source: Source): Generator<Library.CST.Token> {
   const parser = new (library().Parser)()
+  let complete = false
   // A carriage return alone ends a line too. The text keeps its length, and so its offsets.
   for (const lexeme of lenientLexer().lex(source.text.replace(/\r(?!\n)/g, '\n'))) {
     const start = parser.offset
     for (const token of parser.next(lexeme)) {
-      yield token
-      if (token.type !== 'document') continue
-      if (lexeme === '---' || lexeme === '...') return
-      throw syntaxFault(source, start, `unexpected '${lexeme}'`)
+      if (!complete) yield token
+      complete ||= token.type === 'document'
+    }
+    if (complete && (lexeme === '---' || lexeme === '...')) return
+    // Ruby drops in silence whatever follows a finished value, such as keys indented less than the first.
+    if (complete && !/^[\s#\x02]|^$/.test(lexeme)) {
+      throw syntaxFault(source, start, 'this does not belong to the value above it; check its indentation and brackets')
     }
     if (parser.stack.length > maxDataDepth + 2) throw tooDeep({ source, start, end: start })
   }
-  yield* parser.end()
+  if (!complete) yield* parser.end()
 }
 
 type Step = (this: LexerInsides) => Generator<string, unknown>
