@@ -1,0 +1,69 @@
+import { parseReference, type Resource } from '../../catalog/catalog.ts'
+import { problem, type Problem } from '../../diagnostics/diagnostic.ts'
+import { locate } from '../../diagnostics/source.ts'
+import type { Callbacks, RubyBridge } from '../../ruby/bridge.ts'
+import { Hash } from '../../values/hash.ts'
+import type { Value } from '../../values/value.ts'
+import type { CatalogView } from '../contract.ts'
+
+export interface SessionOptions {
+  readonly bridge: RubyBridge
+  /** The file that `puppet:///modules/<module>/<path>` names. */
+  moduleFile(module: string, path: string): string | undefined
+  /** Keeps a copy of a file that a provider is about to rewrite. */
+  backup?(path: string): void
+}
+
+/** An error in module code, as Ruby reports it. */
+export type Fault = readonly [message: string, code: string, file: string | null, line: number | null]
+
+export function problemOf([message, code, file, line]: Fault): Problem {
+  return problem(code, message, file === null ? undefined : { file, line: line ?? undefined })
+}
+
+/** One run's conversation with the shim. While Ruby works, it answers module code's questions about the catalog. */
+export class RubySession {
+  readonly bridge: RubyBridge
+  /** Set by whoever has it at hand; resources are listed with none. */
+  catalog: CatalogView | undefined
+  private readonly callbacks: Callbacks
+  private begun = false
+
+  constructor(options: SessionOptions) {
+    this.bridge = options.bridge
+    this.callbacks = {
+      'types.module_file': (module: string, path: string) => options.moduleFile(module, path),
+      'types.backup': (path: string) => options.backup?.(path),
+      'types.find': (type: string, name: string) => {
+        const found = this.catalog?.find(type, name)
+        return found && [found.type, found.title]
+      },
+      // A catalog only grows, so Ruby's copy of the list holds while the count does.
+      'types.list': (known: number) => {
+        const all = [...(this.catalog?.resources() ?? [])]
+        return all.length === known ? null : all.map(({ type, title }) => [type, title])
+      },
+      'types.details': (reference: string) => {
+        const { parameters, tags, at } = this.resource(reference)
+        const place = at && locate(at)
+        return [new Hash(parameters), tags, place?.file ?? null, place?.line ?? null]
+      },
+      'types.change': (reference: string, name: string, value: Value) => {
+        this.catalog!.setParameter(this.resource(reference), name, value)
+      },
+    }
+  }
+
+  call(step: string, ...args: readonly Value[]): Value {
+    if (!this.begun) this.bridge.call('types.begin', [])
+    this.begun = true
+    return this.bridge.call(`types.${step}`, args, this.callbacks)
+  }
+
+  private resource(reference: string): Resource {
+    const { type, title } = parseReference(reference)!
+    const found = this.catalog?.find(type, title)
+    if (!found) throw problem('missing-resource', `${reference} is not in the catalog`)
+    return found
+  }
+}

@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Resources
+    # One resource's turn: which properties differ, and setting them.
+    class Convergence
+      REDACTED = '[redacted]'
+
+      def initialize(resource)
+        @resource = resource
+        @state = resource.retrieve_resource
+      end
+
+      # Each is a property's name, what it is, what it should be, and the error if it could not be compared.
+      def differences
+        existence = @resource.property(:ensure)
+        found = existence && difference(existence)
+        return [found] if found
+        return [] unless @resource.present?(@state)
+
+        (@resource.properties - [existence]).filter_map { |property| difference(property) }
+      end
+
+      # Returns what to say of the change.
+      def sync(name)
+        property = @resource.property(name)
+        property.sync
+        return "changed #{REDACTED} to #{REDACTED}" if property.sensitive
+
+        Secrets.scrub(property.change_to_s(@state[name], property.should).to_s)
+      end
+
+      private
+
+      # As in Puppet, a property whose wanted value is false is left alone.
+      def difference(property)
+        current = @state[property]
+        return if !property.should || property.safe_insync?(current)
+
+        [property.name, shown(property, :is_to_s, current), shown(property, :should_to_s, property.should), nil]
+      rescue StandardError, ScriptError => e
+        [property.name, '', '', Run.fault(e)]
+      end
+
+      # A type that cannot print a value can still set it.
+      def shown(property, printer, value)
+        property.sensitive ? REDACTED : Secrets.scrub(property.public_send(printer, value).to_s)
+      rescue StandardError
+        Secrets.scrub(Display.value(value))
+      end
+    end
+  end
+end

@@ -1,0 +1,217 @@
+# frozen_string_literal: true
+
+module Bunraku
+  module Resources
+    # The resources of one run that are managed in Ruby. Its public methods are what the engine asks of them.
+    class Run
+      # An error as a message, a code, a file and a line, with no secret in it.
+      def self.fault(error)
+        message, code, file, line = Faults.describe(error)
+        [Secrets.scrub(message), code, file, line]
+      end
+
+      attr_reader :catalog
+
+      def initialize
+        @catalog = Catalog.new
+        @managed = {}
+        @written = {}
+        @offered = {}
+        @prefetched = {}
+        @used_providers = {}
+      end
+
+      # Validates resources, given as titles and parameters. Each result is a list of faults, or one of traits.
+      def prepare(type_name, declarations)
+        type = Puppet::Type.type(type_name) or raise Puppet::Error, "No module defines the type #{type_name}"
+        @suitable = Hash.new { |known, provider| known[provider] = provider.suitable? }
+        traits = type_traits(type)
+        declarations.map do |title, parameters|
+          resource = admit(type, title, parameters.transform_keys(&:to_sym))
+          [nil, traits + resource_traits(resource)]
+        rescue InvalidResource => e
+          [e.faults.map { |attribute, error| [attribute, Run.fault(error)] }]
+        rescue StandardError, ScriptError => e
+          [[[nil, Run.fault(e)]]]
+        end
+      end
+
+      # For each resource, its automatic relationships, or the fault of those or of its `pre_run_check`.
+      def relations(references)
+        references.map do |reference|
+          resource = @managed.fetch(reference)
+          resource.pre_run_check
+          [nil, Relations.of(resource, @written[reference])]
+        rescue StandardError, ScriptError => e
+          [Run.fault(e)]
+        end
+      end
+
+      def generate(reference)
+        offspring(@managed.fetch(reference), :generate)
+      end
+
+      def unsuitable(reference)
+        resource = @managed.fetch(reference)
+        return if resource.suitable?
+
+        type = resource.class
+        candidates = resource.provider ? [resource.provider.class] : type.provider_hash.values
+        reasons = candidates.map { |one| "#{one.name}: #{one.confine_collection.unmet || 'it declined'}" }
+        reasons += type.provider_faults.keys.map { |file| "#{file} could not be loaded" } unless resource.provider
+        "No provider of #{type.name} can be used here (#{reasons.join('; ')})"
+      end
+
+      def expand(reference, noop)
+        offspring(begin_turn(reference, noop), :eval_generate)
+      end
+
+      def plan(reference, noop)
+        @turn = Convergence.new(begin_turn(reference, noop))
+        @turn.differences
+      end
+
+      def sync(_reference, property)
+        @turn.sync(property.to_sym)
+      end
+
+      # True if the resource went on to refresh itself, as a mount does when its options change.
+      def flush(reference)
+        resource = @managed.fetch(reference)
+        resource.flush
+        return false unless resource.self_refresh? && resource.respond_to?(:refresh) && !resource.deleting?
+
+        resource.refresh
+        true
+      end
+
+      def refresh(reference)
+        @managed.fetch(reference).refresh
+        nil
+      end
+
+      def instances(type_name)
+        Puppet::Type.type(type_name).instances.map do |resource|
+          offer(resource, :listed, keys_of(resource).merge(current_values(resource)))
+        end
+      end
+
+      def finish(type_name)
+        @used_providers.each_key do |provider|
+          next unless provider.resource_type.name == type_name.to_sym && provider.respond_to?(:post_resource_eval)
+
+          provider.post_resource_eval
+        end
+        nil
+      end
+
+      private
+
+      def admit(type, title, parameters)
+        reference = "#{type.name.capitalize}[#{title}]"
+        resource = adopt(reference, parameters) || type.new(declaration(title, parameters))
+        resource.finish
+        @written[reference] = parameters
+        @managed[reference] = catalog.add(reference, resource)
+      end
+
+      def declaration(title, parameters)
+        Secrets.notice(parameters)
+        made = Declaration.new.update(parameters)
+        made.title = title
+        made.catalog = catalog
+        made.sensitive_parameters = parameters.keys.select { |name| Secrets.sensitive?(parameters[name]) }
+        made.sensitive_parameters.each { |name| made[name] = parameters[name].unwrap }
+        made
+      end
+
+      # A resource that module code made comes back as the same object, with the provider that it has.
+      def adopt(reference, parameters)
+        resource, origin = @offered.delete(reference)
+        return unless origin == :generated || (origin == :listed && parameters[:ensure] == 'absent')
+
+        parameters.each { |name, value| resource[name] = value if resource.class.attrtype(name) == :meta }
+        if origin == :listed
+          resource[:ensure] = :absent
+          resource.purging
+        end
+        resource
+      end
+
+      def type_traits(type)
+        %i[generate eval_generate refresh].select { |hook| type.public_method_defined?(hook) }
+      end
+
+      # These let the engine skip the messages that could tell it nothing.
+      def resource_traits(resource)
+        type = resource.class
+        provider = resource.provider&.class
+        traits = []
+        traits << :unsuitable if type.providers? && !(provider && @suitable[provider])
+        passive = type.properties.empty? && !provider && type.instance_method(:retrieve).owner == Puppet::Type
+        passive ? traits << :passive : traits
+      end
+
+      def begin_turn(reference, noop)
+        resource = @managed.fetch(reference)
+        resource.noop = noop
+        provider = resource.provider&.class or return resource
+        @used_providers[provider] = true
+        failure = @prefetched.fetch(provider) { @prefetched[provider] = prefetch(provider) }
+        raise failure if failure
+
+        resource
+      end
+
+      # Returns the error, which fails every resource of the provider.
+      def prefetch(provider)
+        return unless provider.respond_to?(:prefetch)
+
+        peers = @managed.each_value.select { |resource| resource.instance_of?(provider.resource_type) }
+        peers.each { |resource| resource.suitable? unless resource.provider }
+        served = peers.select { |resource| resource.provider.instance_of?(provider) }
+        provider.prefetch(served.to_h { |resource| [resource.name, resource] })
+        nil
+      rescue StandardError, ScriptError => e
+        e.exception("Could not prefetch the #{provider.resource_type.name} provider #{provider.name}: #{e.message}")
+      end
+
+      # As in Puppet, a failure here is reported and the resource itself goes on.
+      def offspring(resource, hook)
+        [resource.public_send(hook)].flatten.compact.map do |child|
+          reference = catalog.reference_of(child)
+          reference ? Puppet::Resource.type_and_title(reference, nil) : offer(child, :generated, given_values(child))
+        end
+      rescue StandardError, ScriptError => e
+        message, _, file, line = Run.fault(e)
+        resource.err("Could not generate its resources: #{message}#{" (#{file}:#{line})" if file}")
+        []
+      end
+
+      def offer(resource, origin, parameters)
+        reference = "#{resource.type.capitalize}[#{resource.title}]"
+        @offered[reference] = [resource, origin] unless resource.is_a?(StandIn) || @managed.key?(reference)
+        [resource.type.capitalize, resource.title.to_s, parameters.compact.transform_values { |one| Secrets.wrap(one) }]
+      end
+
+      def given_values(resource)
+        return resource.to_hash if resource.is_a?(StandIn)
+
+        relationships = Metaparameters::RELATIONSHIPS.select { |kind| resource.parameter(kind)&.metaparam }
+        resource.original_parameters.merge(keys_of(resource), relationships.to_h { |kind| [kind, resource[kind]] })
+      end
+
+      def keys_of(resource)
+        resource.class.key_attributes.to_h { |key| [key, resource[key]] }
+      end
+
+      # A purge needs only the names, so one instance that cannot be read must not stop it.
+      def current_values(resource)
+        resource.to_resource.parameters
+      rescue StandardError => e
+        resource.debug("Could not be read: #{e.message}")
+        {}
+      end
+    end
+  end
+end
