@@ -1,10 +1,14 @@
+import * as path from 'node:path'
 import { Problem, problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
 import type { Place } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
+import type { Type } from '../values/types/type.ts'
 import type { Value } from '../values/value.ts'
 import { Channel } from './channel.ts'
 import { locateRuby } from './locate.ts'
+import { typeFromText } from './type-text.ts'
+import { valueCallbacks } from './value-callbacks.ts'
 import { Wire } from './wire.ts'
 
 /** Answers a call from Ruby. Returning nothing gives Ruby nil. */
@@ -40,7 +44,9 @@ type Raised = readonly [
 export class RubyBridge {
   /** Where what Ruby logs goes. A compile may put its own log here. */
   log: Log
-  private readonly wire = new Wire()
+  /** Reads the types that Ruby code names. A compile puts its own here, which knows the environment's aliases. */
+  parseType: (text: string) => Type = typeFromText
+  private readonly wire = new Wire((text) => this.parseType(text))
   private readonly standing = new Map<string, Callback>()
   private readonly scoped: Callbacks[] = []
   /** What callbacks threw, so that it can be thrown again as it was if Ruby lets it through. */
@@ -59,11 +65,13 @@ export class RubyBridge {
     this.serve('warn', (code: string, message: string, file: string | null, line: number | null) => {
       this.log.report(warning(code, message, placeOf(file, line)))
     })
-    this.serve('hash.get', (hash: Hash, key: Value) => {
-      const value = hash.get(key)
-      return value === undefined ? [] : [value]
+    this.serve('module.root', (name: string) => {
+      const roots = options.libDirs().map((folder) => path.dirname(folder))
+      return roots.find((root) => path.basename(root) === name)
     })
-    this.serve('hash.all', (hash: Hash) => new Hash(hash))
+    for (const [name, callback] of Object.entries(valueCallbacks((text) => this.parseType(text)))) {
+      this.serve(name, callback)
+    }
   }
 
   available(): boolean {
@@ -180,7 +188,8 @@ export class RubyBridge {
     } catch (error) {
       if (this.dead) throw error
       const message = error instanceof Error ? error.message : ''
-      this.send([RAISE, message, error instanceof Problem, this.thrown.push(error) - 1])
+      const code = error instanceof Problem ? error.diagnostics[0]!.code : null
+      this.send([RAISE, message, code, this.thrown.push(error) - 1])
     }
   }
 

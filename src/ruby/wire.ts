@@ -1,5 +1,10 @@
 import { problem } from '../diagnostics/diagnostic.ts'
+import { construct } from '../values/construct.ts'
 import { LazyHash } from '../values/hash.ts'
+import { Regexp } from '../values/regexp.ts'
+import { AliasType } from '../values/types/alias.ts'
+import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
+import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
 import { MarshalReader } from './marshal-reader.ts'
 import { MarshalWriter } from './marshal-writer.ts'
@@ -11,6 +16,8 @@ export class Wire {
   private readonly held = new Map<number, Value>()
   private readonly numbers = new Map<Value, number>()
   private lastNumber = 0
+
+  constructor(private readonly parseType: (text: string) => Type) {}
 
   encode(value: Value): Buffer {
     return this.writer.frame(value)
@@ -44,10 +51,16 @@ export class Wire {
     if (value === DEFAULT) return ['Default']
     if (value instanceof Sensitive) return ['Sensitive', value.value]
     if (value instanceof Binary) return ['Binary', value.toString()]
+    if (value instanceof Regexp) return ['Regexp', value.source]
+    if (value instanceof ResourceType) return ['Type', this.hold(value), 'Resource', value.name, value.title ?? null]
+    if (value instanceof ClassType) return ['Type', this.hold(value), 'Class', value.name, value.className ?? null]
+    if (value instanceof Type) {
+      return ['Type', this.hold(value), value instanceof AliasType ? 'TypeAlias' : value.name, value.name, null]
+    }
     return ['Held', this.hold(value), value.kind, value.toString()]
   }
 
-  private readonly build = (tag: string, [first = null]: readonly Value[]): Value => {
+  private readonly build = (tag: string, [first = null, second = null]: readonly Value[]): Value => {
     switch (tag) {
       case 'Default':
         return DEFAULT
@@ -55,8 +68,14 @@ export class Wire {
         return new Sensitive(first)
       case 'Binary':
         return new Binary(Buffer.from(first as string, 'base64'))
+      case 'Regexp':
+        return new Regexp(first as string)
+      case 'Reference':
+        return first === 'Class' ? new ClassType(second as string) : new ResourceType(first as string, second as string)
+      case 'New':
+        return construct(this.parseType(first as string), [second])
       default: {
-        const value = this.held.get(first as number)
+        const value = this.held.get(first as number) ?? (typeof second === 'string' ? this.parseType(second) : undefined)
         if (value === undefined) throw problem('ruby-error', 'Ruby code kept a value from an earlier compile')
         return value
       }

@@ -3,6 +3,8 @@
 # The shim's own machinery, which module code never names.
 module Bunraku
   autoload :Faults, "#{SHIM}/bunraku/faults.rb"
+  autoload :Held, "#{SHIM}/bunraku/held.rb"
+  autoload :Session, "#{SHIM}/bunraku/session.rb"
   autoload :LazyHash, "#{SHIM}/bunraku/lazy_hash.rb"
 
   # Marks an exception that began on the other side, which throws the original again if it comes back.
@@ -30,10 +32,10 @@ module Bunraku
       end
 
       def call(name, *args)
-        kind, result, problem, index = exclusively { exchange(Wire.dump([CALL, name, *args])) }
+        kind, result, code, index = exclusively { exchange(Wire.dump([CALL, name, *args])) }
         return result if kind == RETURN
 
-        error = (problem ? Puppet::ParseError : Unwind).new(result).extend(Relayed)
+        error = Faults.class_for(code).new(result).extend(Relayed)
         error.thrown_index = index
         raise error
       end

@@ -6,7 +6,17 @@ module Bunraku
     # Ruby's own libraries, wherever a distribution puts them, and code that has no file.
     FOREIGN = %r{\A[<(]|/lib(?:64)?/(?:[\w-]+/)?ruby/|/share/(?:ruby|gems|rubygems)|/lib/gems/}.freeze
 
+    CLASSES = {
+      nil => Unwind, 'unknown-function' => ArgumentError, 'wrong-argument' => ArgumentError,
+      'wrong-argument-count' => ArgumentError, 'lookup-not-found' => Puppet::DataBinding::LookupError
+    }.freeze
+
     class << self
+      # What module code would rescue for a fault of the other side, given its diagnostic code.
+      def class_for(code)
+        CLASSES.fetch(code, Puppet::ParseError)
+      end
+
       # The message, code, file, line, and the index of the original if it began on the other side.
       def describe(error)
         message, file, line = error.is_a?(SyntaxError) ? syntax(error) : [text(error), *place(error)]

@@ -3,6 +3,8 @@
 module Bunraku
   # Values to and from Marshal data. What is not plain data travels as a tag and its parts.
   class Wire
+    REGEXP_FLAGS = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
+
     class << self
       def load(bytes)
         Marshal.load(bytes) # rubocop:disable Security/MarshalLoad -- only our parent writes to the pipe
@@ -16,6 +18,8 @@ module Bunraku
         when 'Sensitive' then Puppet::Pops::Types::PSensitiveType::Sensitive.new(parts[0])
         when 'Binary' then Puppet::Pops::Types::PBinaryType::Binary.from_base64(parts[0])
         when 'LazyHash' then LazyHash.for(parts[0])
+        when 'Regexp' then Regexp.new(parts[0])
+        when 'Type' then Puppet::Pops::Types.stand_in(*parts)
         else Held.build(*parts)
         end
       end
@@ -33,6 +37,7 @@ module Bunraku
         when Integer, nil, true, false, Float then value
         when Hash then value.respond_to?(:to_wire) ? value.to_wire : entries(value)
         when Symbol then symbol(value)
+        when Regexp then [:Regexp, text((value.options & REGEXP_FLAGS).zero? ? value.source : value.to_s)]
         else rich(value)
         end
       end
@@ -61,29 +66,14 @@ module Bunraku
       end
 
       def rich(value)
-        return text(value.to_s) unless value.respond_to?(:to_wire)
-
-        tag, *parts = value.to_wire
-        [tag, *plain(parts)]
+        if value.respond_to?(:to_wire)
+          tag, *parts = value.to_wire
+          [tag, *plain(parts)]
+        else
+          uri = !Object.autoload?(:URI) && value.is_a?(URI::Generic)
+          uri ? [:New, 'URI', text(value.to_s)] : text(value.to_s)
+        end
       end
-    end
-  end
-
-  # A stand-in for a value that stays on the other side.
-  class Held
-    attr_reader :to_s
-
-    def self.build(number, _kind, text)
-      new(number, text)
-    end
-
-    def initialize(number, text)
-      @number = number
-      @to_s = text
-    end
-
-    def to_wire
-      [:Held, @number]
     end
   end
 end

@@ -9,7 +9,8 @@ module Puppet
   LOG_LEVELS = %i[debug info notice warning err alert emerg crit].freeze
 
   {
-    FileSystem: 'file_system', Pops: 'pops', Resource: 'resource', Settings: 'settings'
+    FileSystem: 'file_system', Functions: 'functions', Module: 'module', Node: 'node', Parser: 'parser', Pops: 'pops',
+    Resource: 'resource', Settings: 'settings'
   }.each { |name, file| autoload name, "#{__dir__}/#{file}.rb" }
 
   class << self
@@ -44,7 +45,7 @@ module Puppet
 
     # What `Puppet.lookup` finds. A value may be a Proc, which is called on each lookup.
     def context
-      @context ||= {}
+      @context ||= { current_environment: -> { Node::Environment.current } }
     end
 
     def lookup(key)
@@ -91,6 +92,7 @@ end
 module PuppetX; end
 
 autoload :Facter, "#{Bunraku::SHIM}/facter/index.rb"
+autoload :SemanticPuppet, "#{__dir__}/semantic_puppet.rb"
 autoload :PSON, "#{__dir__}/pson.rb"
 
 require_relative 'util'

@@ -12,7 +12,7 @@ module Puppet
     def self.type_and_title(type, title)
       return [type.type, type.title] if type.respond_to?(:title) && type.respond_to?(:type) && title.nil?
 
-      type, title = type.to_s.match(/\A([^\[\]]+)\[(.*)\]\z/m)&.captures || [type] if title.nil?
+      type, title = type.to_s.match(/\A([^\[\]]+)\[(.+)\]\z/m)&.captures || [type] if title.nil?
       raise ArgumentError, "No title provided and #{type.inspect} is not a valid resource reference" if title.nil?
 
       type = capitalize(type)
@@ -67,6 +67,14 @@ module Puppet
 
     def ==(other)
       other.is_a?(Resource) && other.ref == ref && other.parameters == parameters
+    end
+
+    def inspect
+      "#{ref}#{to_hash}"
+    end
+
+    def to_wire
+      [:Reference, type, title.to_s]
     end
 
     def class?

@@ -54,6 +54,10 @@ module Puppet
             @binary_buffer.hash
           end
 
+          def to_legacy
+            to_s
+          end
+
           def to_wire
             [:Binary, to_s]
           end

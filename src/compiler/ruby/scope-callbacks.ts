@@ -1,0 +1,77 @@
+import type { Callbacks } from '../../ruby/bridge.ts'
+import { maybe } from '../../ruby/value-callbacks.ts'
+import { Hash, LazyHash } from '../../values/hash.ts'
+import type { Value } from '../../values/value.ts'
+import { canonicalName } from '../definitions.ts'
+import type { Body, Scope } from '../scope.ts'
+import { markUnresolved } from '../unresolved.ts'
+import { reportUnknown } from '../variables.ts'
+import { replaceVariable } from './changes.ts'
+import type { RubyCode } from './index.ts'
+
+/** The variables of these names that are set and not undef. Ruby code sees no others. */
+export function variablesNamed(scope: Scope, names: Iterable<string>): Hash {
+  const variables = new Hash()
+  for (const name of names) {
+    const value = scope.lookup(name) ?? null
+    if (value !== null) variables.set(name, value)
+  }
+  return variables
+}
+
+/** The outermost first. This computes every fact. */
+export function allVariables(scope: Scope): Hash {
+  const { facts, parameters, serverFacts } = scope.compiler.node
+  const names = [...facts.keys(), ...parameters.keys(), ...serverFacts.keys()].map(String)
+  names.push('environment', 'trusted', 'server_facts', 'facts')
+  const chain: Scope[] = []
+  for (let inner: Scope | undefined = scope; inner; inner = inner.outer) chain.unshift(inner)
+  return variablesNamed(scope, [...names, ...chain.flatMap(({ variables }) => [...variables.keys()])])
+}
+
+/** A lambda's scope and those around it, up to that of the class, defined type or node. */
+function localNames(scope: Scope): string[] {
+  const outer = scope.kind === 'local' && scope.outer ? localNames(scope.outer) : []
+  return [...outer, ...scope.variables.keys()]
+}
+
+function defaultsFor(type: string, body: Body | undefined): [Value, Value][] {
+  if (!body) return []
+  const own = [...(body.defaults?.get(type) ?? [])].map(([name, { value }]): [Value, Value] => [name, value])
+  return [...defaultsFor(type, body.parent), ...own]
+}
+
+/** What the shim's `Puppet::Parser::Scope` asks. Each question starts with the number of the scope. */
+export function scopeCallbacks(ruby: RubyCode): Callbacks {
+  const numbered = (scope: Scope | undefined): Value => (scope ? ruby.numberOf(scope) : null)
+  return {
+    'scope.get': (scope: number, name: string) => maybe(ruby.scope(scope).lookup(name)),
+    'scope.undefined': (number: number, name: string) => {
+      const [scope, { at }] = [ruby.scope(number), ruby.visit.call]
+      if (name === 'caller_module_name' || /^\d/.test(name) || markUnresolved(`$${name}`, at, scope)) return
+      reportUnknown(name, at, scope)
+    },
+    'scope.bound': (scope: number, name: string) => localNames(ruby.scope(scope)).includes(name),
+    'scope.set': (scope: number, name: string, value: Value) => ruby.scope(scope).assign(name, value),
+    'scope.replace': (scope: number, name: string, value: Value) => replaceVariable(ruby.scope(scope), name, value),
+    'scope.variables': (number: number, recursive: boolean) => {
+      const scope = ruby.scope(number)
+      if (!recursive && scope.outer) return variablesNamed(scope, localNames(scope))
+      return new LazyHash({
+        get: (name) => (/^[a-z_]\w*$/i.test(name) ? (scope.lookup(name) ?? undefined) : undefined),
+        all: () => allVariables(scope),
+      })
+    },
+    'scope.parent': (number: number) => {
+      let scope = ruby.scope(number)
+      while (scope.kind === 'local' && scope.outer) scope = scope.outer
+      return numbered(scope.outer)
+    },
+    'scope.of_class': (name: string) => numbered(ruby.compiler.classScopes.get(canonicalName(name))),
+    'scope.resource': (scope: number) => {
+      const { type, title } = ruby.scope(scope).body.resource
+      return [type, title]
+    },
+    'scope.defaults': (scope: number, type: string) => new Hash(defaultsFor(type, ruby.scope(scope).body)),
+  }
+}

@@ -1,0 +1,82 @@
+// ERB: `template` and `inline_template`.
+import type { Environment } from '../../code/environment.ts'
+import { readSource } from '../../code/files.ts'
+import { problem } from '../../diagnostics/diagnostic.ts'
+import type { Callbacks } from '../../ruby/bridge.ts'
+import type { Hash } from '../../values/hash.ts'
+import { arg, checkArguments, rest } from '../../values/signature.ts'
+import type { Value } from '../../values/value.ts'
+import type { CompilerCall } from '../functions/compiler-function.ts'
+import type { FunctionFamily } from '../functions/function.ts'
+import type { Scope } from '../scope.ts'
+import type { RubyCode } from './index.ts'
+import { allVariables, variablesNamed } from './scope-callbacks.ts'
+
+interface Template {
+  /** An inline template has none. */
+  readonly file: string | null
+  readonly text: string
+  /** The `@names` in its code. Undefined where it builds code as it runs, and so may use any variable. */
+  readonly names: readonly string[] | undefined
+}
+
+const tag = /<%(?![%#])(.*?)(?:(?<!%)%>|$)/gs
+const buildsCode = /\b(?:instance_)?eval\b|\binstance_variables\b|\(\s*binding\s*\)|\bresult\s+binding\b/
+
+function scan(file: string | null, text: string): Template {
+  const code = Array.from(text.matchAll(tag), ([, inside]) => inside).join('\n')
+  return { file, text, names: buildsCode.test(code) ? undefined : [...new Set(code.match(/(?<=@)[a-z_]\w*/gi))] }
+}
+
+/** Facts are computed as they are read, so a template is sent only the variables that it names. */
+function variablesFor({ names }: Template, scope: Scope): Hash {
+  if (names) return variablesNamed(scope, names)
+  const variables = allVariables(scope)
+  for (const name of variables.keys()) if (!/^[a-z_]\w*$/i.test(String(name))) variables.delete(name)
+  return variables
+}
+
+const loaded = new WeakMap<Environment, Map<string, Template>>()
+
+function load(name: string, environment: Environment): Template {
+  const templates = loaded.get(environment) ?? new Map<string, Template>()
+  let template = templates.get(name)
+  if (template) return template
+  const file = environment.findFile(name, 'templates')
+  const source = file === undefined ? undefined : readSource(environment.files, file)
+  if (!source) {
+    const help = "A template is named 'MODULE/FILE', for FILE in that module's templates folder, or by an absolute path."
+    throw problem('file-not-found', `There is no template '${name}'`, undefined, { help })
+  }
+  loaded.set(environment, templates.set(name, (template = scan(source.path, source.text))))
+  return template
+}
+
+function render(template: Template, call: CompilerCall): Value {
+  const { compiler, scope } = call
+  const { file, text } = template
+  const message = [compiler.ruby.numberOf(scope), file, text, variablesFor(template, scope)]
+  return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, { call, args: [] })
+}
+
+/** One result may be a Binary, where a template wrote bytes that are not text. */
+function joined(results: readonly Value[]): Value {
+  return results.length === 1 ? results[0]! : results.join('')
+}
+
+export const templateFunctions: FunctionFamily<CompilerCall> = {
+  template(args, call) {
+    const names = checkArguments('template', [arg.string, rest(arg.string)], args)
+    return joined(names.map((name) => render(load(name, call.compiler.environment), call)))
+  },
+
+  inline_template(args, call) {
+    // As for every legacy function, undef arrives as an empty string.
+    const texts = checkArguments('inline_template', [arg.string, rest(arg.string)], args.map((text) => text ?? ''))
+    return joined(texts.map((text) => render(scan(null, text), call)))
+  },
+}
+
+export function templateCallbacks(ruby: RubyCode): Callbacks {
+  return { 'template.variables': (scope: number, text: string) => variablesFor(scan(null, text), ruby.scope(scope)) }
+}

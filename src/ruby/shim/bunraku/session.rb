@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # What Ruby remembers of the compile in progress.
+  module Session
+    TOP_SCOPE = 0
+
+    @memo = {}
+    @depth = 0
+    @scopes = {}
+    @functions = {}
+
+    class << self
+      # Anything that must be forgotten when the next compile starts.
+      attr_reader :memo
+
+      def start
+        @memo = {}
+        Puppet.context.merge!(
+          global_scope: -> { scope(TOP_SCOPE) },
+          trusted_information: -> { Puppet::Node::TrustedInformation.from(scope(TOP_SCOPE)['trusted']) },
+          server_facts: -> { scope(TOP_SCOPE)['server_facts'] }
+        )
+      end
+
+      def scope(number)
+        @scopes[number] ||= Puppet::Parser::Scope.new(number)
+      end
+
+      # Runs module code. Until the outermost such call ends, a variable is one Ruby object to all that read it;
+      # then what was changed in place is written back, as it would have stayed changed in Puppet.
+      def enter(number)
+        @depth += 1
+        result = yield scope(number)
+        @scopes.each_value(&:write_back) if @depth == 1
+        result
+      ensure
+        @scopes.clear if (@depth -= 1).zero?
+      end
+
+      # The class of a modern function, or the definition of a legacy one. Files are loaded once for all compiles.
+      def load_function(name, file, legacy)
+        @functions[file] ||= (legacy ? Puppet::Parser::Functions : Puppet::Functions).load_file(name, file)
+      end
+
+      def function(name, file, legacy)
+        @memo[file] ||= legacy ? load_function(name, file, true) : load_function(name, file, false).new
+      end
+
+      # One Ruby function calls another without leaving Ruby, so it can pass objects that Puppet has no type for.
+      def call_function(scope, name, args, &block)
+        name = name.to_s.delete_prefix('::')
+        file, legacy = (@memo[:homes] ||= {})[name] ||= Bridge.call('function.home', name)
+        file ? function(name, file, legacy).call(scope, *args, &block) : call_outside(scope, name, args, &block)
+      end
+
+      def call_outside(scope, name, args, &block)
+        Puppet::Functions::Blocks.lend(block) { |lent| Bridge.call('function.call', scope.number, name, args, lent) }
+      end
+    end
+  end
+end

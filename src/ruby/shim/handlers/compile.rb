@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+# Templates and functions, as the compiler calls them.
+module Bunraku
+  Bridge.handle('compile.start') { Session.start }
+
+  Bridge.handle('compile.render') do |scope_number, file, text, variables|
+    Session.enter(scope_number) { |scope| Puppet::Parser::TemplateWrapper.render(scope, file, text, variables) }
+  end
+
+  Bridge.handle('compile.describe') { |name, file| Session.load_function(name, file, false).describe }
+
+  Bridge.handle('compile.legacy') do |scope_number, name, file, args|
+    Session.enter(scope_number) { |scope| Session.function(name, file, true).call(scope, *args) }
+  end
+
+  # `choice` is the signature that fits, or nil where the function does its own dispatching.
+  Bridge.handle('compile.modern') do |scope_number, (name, file, choice), args, lent|
+    Session.enter(scope_number) do |scope|
+      function = Session.function(name, file, false)
+      block = lent && Puppet::Functions::Blocks.borrow(*lent)
+      prints = args.map { |arg| Puppet::Parser::Scope.fingerprint(arg) }
+      result = choice ? function.invoke_signature(choice, scope, args, block) : function.call(scope, *args, &block)
+      prints.each_with_index do |print, index|
+        Bridge.call('argument.changed', index, args[index]) if print && print != args[index].hash
+      end
+      result
+    end
+  end
+
+  Bridge.handle('compile.yield') { |number, args| Puppet::Functions::Blocks.lent(number).call(*args) }
+end

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+module Puppet
+  # The node that is being compiled for.
+  class Node
+    Facts = Struct.new(:name, :values) # rubocop:disable Lint/StructNewOverride -- the name is the API's
+
+    TrustedInformation = Struct.new(:authenticated, :certname, :extensions, :hostname, :domain, :external) do
+      def self.from(hash)
+        new(*members.map { |member| hash[member.to_s] })
+      end
+    end
+
+    # The environment whose modules are loaded.
+    class Environment
+      attr_reader :name
+
+      def self.current
+        new(Puppet[:environment])
+      end
+
+      def initialize(name)
+        @name = name.to_sym
+      end
+
+      def module(name)
+        Module.find(name)
+      end
+
+      def modules
+        Bunraku::Bridge.call('module.names').map { |name| Module.find(name) }
+      end
+
+      def modulepath
+        modules.map { |each| File.dirname(each.path) }.uniq
+      end
+      alias full_modulepath modulepath
+
+      def to_s
+        @name.to_s
+      end
+
+      def to_sym
+        @name
+      end
+    end
+
+    attr_reader :name
+
+    def initialize(name, top_scope)
+      @name = name
+      @top_scope = top_scope
+    end
+
+    def environment
+      Environment.current
+    end
+
+    def facts
+      Facts.new(name, @top_scope['facts'])
+    end
+
+    def parameters
+      @top_scope.to_hash
+    end
+
+    def trusted_data
+      @top_scope['trusted']
+    end
+  end
+end

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module Puppet
+  module Parser
+    # A resource of the catalog that is being compiled. All but its name is fetched when it is first read.
+    class Resource < Puppet::Resource
+      %w[file line virtual exported].each { |field| define_method(field) { details[field] } }
+
+      def parameters
+        details['parameters']
+      end
+
+      def to_hash
+        { details['namevar'].to_sym => title }.merge(parameters)
+      end
+
+      def [](name)
+        super(name.to_sym == :name ? details['namevar'] : name)
+      end
+
+      def set_parameter(name, value)
+        change('resource.set', name, value)
+      end
+      alias []= set_parameter
+
+      def tags
+        Set.new(details['tags'])
+      end
+
+      def tag(*names)
+        change('resource.tag', names.flatten)
+      end
+
+      def tagged?(*names)
+        names.flatten.any? { |name| details['tags'].include?(name.to_s.downcase) }
+      end
+
+      def catalog
+        Catalog
+      end
+
+      private
+
+      def change(request, *args)
+        @details = nil
+        Bunraku::Bridge.call(request, type, title, *args)
+      end
+
+      def details
+        @details ||= Bunraku::Bridge.call('resource.details', type, title).tap do |fields|
+          fields['parameters'] = Functions.convert(fields['parameters']).transform_keys(&:to_sym)
+        end
+      end
+    end
+  end
+end

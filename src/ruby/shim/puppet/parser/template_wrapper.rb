@@ -1,0 +1,115 @@
+# frozen_string_literal: true
+
+module Puppet
+  module Parser
+    # The `self` of an ERB template. Only the variables that the template names are sent with it.
+    class TemplateWrapper
+      # Templates built by interpolation are all different, so a long-lived child must not keep every one.
+      CACHE_LIMIT = 2000
+
+      @compiled = {}
+
+      class << self
+        def render(scope, file, text, variables)
+          current.new(scope).__send__(:__render, file, text, variables)
+        end
+
+        # Each template becomes a method, so it is parsed once however often it is rendered.
+        def compiled(file, text)
+          @compiled.clear if @compiled.size > CACHE_LIMIT
+          @compiled[[file, text]] ||= compile(file, text)
+        end
+
+        private
+
+        # A method that one template defines can be called by later ones, but not in the next compile.
+        def current
+          Bunraku::Session.memo[:templates] ||= begin
+            Helpers.instance_methods(false).each { |name| Helpers.remove_method(name) }
+            self
+          end
+        end
+
+        def compile(file, text)
+          # ERB's code starts with a line of its own, before the template's first.
+          code = "proc do\n#{ERB.new(text, trim_mode: '-').src}\nend"
+          body = Helpers.module_eval(code, file || '(inline template)', -1)
+          Module.new { define_method(:render, &body) }.instance_method(:render)
+        end
+      end
+
+      # Holds the methods that templates define.
+      module Helpers; end
+      include Helpers
+
+      def initialize(scope)
+        @__scope__ = scope
+      end
+
+      def scope
+        @__scope__
+      end
+
+      def file
+        @__file__
+      end
+
+      def file=(name)
+        @__file__ = Files.find_template(name) or raise ParseError, "Could not find the template '#{name}'"
+      end
+
+      # For functions that render a template themselves.
+      def result(text = nil)
+        text ||= File.read(@__file__, encoding: 'bom|utf-8')
+        __render(@__file__, text, Bunraku::Bridge.call('template.variables', @__scope__.number, text))
+      end
+
+      def has_variable?(name)
+        @__scope__.include?(name.to_s)
+      end
+
+      def classes
+        Catalog.classes
+      end
+
+      def all_tags
+        Catalog.tags
+      end
+
+      def tags
+        raise NotImplementedError, "'tags' is gone from templates: use 'all_tags'"
+      end
+
+      def instance_variable_get(name)
+        instance_variable_defined?(name)
+        super
+      end
+
+      def instance_variable_defined?(name)
+        return true if super
+
+        value = @__scope__.fetch_variable(name.to_s.delete_prefix('@')) { nil }
+        instance_variable_set(name, value) unless value.nil?
+        !value.nil?
+      end
+
+      def to_s
+        "template[#{@__file__ || 'inline'}]"
+      end
+      alias inspect to_s
+
+      def method_missing(name, *args) # rubocop:disable Style/MissingRespondToMissing -- it answers no method
+        hint = args.empty? && has_variable?(name) ? ": a template reads the variable as @#{name}" : ''
+        raise NameError.new("Undefined local variable or method '#{name}'#{hint}", name)
+      end
+
+      private
+
+      def __render(file, text, variables)
+        @__file__ = file
+        variables.each { |name, value| instance_variable_set("@#{name}", @__scope__.adopt(name, value)) }
+        TemplateWrapper.compiled(file, text).bind_call(self)
+      end
+    end
+  end
+end

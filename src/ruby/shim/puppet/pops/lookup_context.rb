@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+module Puppet
+  module Pops
+    module Lookup
+      # What a Hiera backend is handed. Its cache stays here, since it may hold any Ruby object, such as a connection.
+      class Context
+        def initialize(number)
+          @number = number
+          @cache = {}
+          @files = {}
+        end
+
+        def cache(key, value)
+          @cache[key] = value
+        end
+
+        def cache_all(hash)
+          @cache.merge!(hash)
+          nil
+        end
+
+        def cache_has_key(key)
+          @cache.key?(key)
+        end
+
+        def cached_value(key)
+          @cache[key]
+        end
+
+        def cached_entries(&block)
+          block ? @cache.each_pair(&block) : @cache.each_pair
+        end
+
+        def cached_file_data(path)
+          @files.fetch(path) do
+            text = File.read(path, encoding: 'bom|utf-8')
+            @files[path] = block_given? ? yield(text) : text
+          end
+        end
+
+        %w[not_found interpolate explain environment_name module_name].each do |name|
+          define_method(name) do |*args, &block|
+            Functions::Blocks.lend(block) { |lent| Bunraku::Bridge.call('value.call', self, name, args, lent) }
+          end
+        end
+
+        def to_wire
+          [:Held, @number]
+        end
+      end
+    end
+  end
+end
