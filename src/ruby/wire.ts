@@ -75,7 +75,8 @@ export class Wire {
       case 'New':
         return construct(this.parseType(first as string), [second])
       default: {
-        const value = this.held.get(first as number) ?? (typeof second === 'string' ? this.parseType(second) : undefined)
+        const value =
+          this.held.get(first as number) ?? (typeof second === 'string' ? this.parseType(second) : undefined)
         if (value === undefined) throw problem('ruby-error', 'Ruby code kept a value from an earlier compile')
         return value
       }

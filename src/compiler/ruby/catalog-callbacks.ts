@@ -11,7 +11,9 @@ function detailsOf(resource: DraftResource): Hash {
   const place = at && locate(at)
   const keys = of.naming?.keys ?? []
   return Hash.of({
-    parameters: new Hash([...settings].flatMap(([name, { value }]) => (value === null ? [] : [[name, value] as const]))),
+    parameters: new Hash(
+      [...settings].flatMap(([name, { value }]) => (value === null ? [] : [[name, value] as const])),
+    ),
     namevar: keys.length === 1 ? keys[0] : 'name',
     tags: [...tags],
     file: place?.file,

@@ -65,7 +65,8 @@ export class Signatures {
   /** The index of the first signature that fits. */
   choose(args: readonly Value[], block: BlockShape | undefined): number {
     const index = this.declared.findIndex(
-      (signature) => this.takesCount(signature, args) && this.misfit(signature, args) < 0 && this.takesBlock(signature, block),
+      (signature) =>
+        this.takesCount(signature, args) && this.misfit(signature, args) < 0 && this.takesBlock(signature, block),
     )
     if (index >= 0) return index
     const [closest] = this.declared
@@ -74,7 +75,8 @@ export class Signatures {
       .sort((one, other) => (other.at >>> 0) - (one.at >>> 0))
     const all = this.declared.map(signatureText)
     const help = all.length > 1 ? `It takes one of: ${all.join('; ')}.` : undefined
-    if (closest) throw problem('wrong-argument', this.explain(closest.signature, closest.at, args, block), undefined, { help })
+    if (closest)
+      throw problem('wrong-argument', this.explain(closest.signature, closest.at, args, block), undefined, { help })
     const [types, , least, repeats] = this.declared[0]!
     const wanted = help ? 'another number of arguments' : countText(least, repeats ? Infinity : types.length)
     throw problem('wrong-argument-count', `${this.name} takes ${wanted}, got ${args.length}`, undefined, { help })

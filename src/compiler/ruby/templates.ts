@@ -45,7 +45,8 @@ function load(name: string, environment: Environment): Template {
   const file = environment.findFile(name, 'templates')
   const source = file === undefined ? undefined : readSource(environment.files, file)
   if (!source) {
-    const help = "A template is named 'MODULE/FILE', for FILE in that module's templates folder, or by an absolute path."
+    const help =
+      "A template is named 'MODULE/FILE', for FILE in that module's templates folder, or by an absolute path."
     throw problem('file-not-found', `There is no template '${name}'`, undefined, { help })
   }
   loaded.set(environment, templates.set(name, (template = scan(source.path, source.text))))
@@ -56,7 +57,10 @@ function render(template: Template, call: CompilerCall): Value {
   const { compiler, scope } = call
   const { file, text } = template
   const message = [compiler.ruby.numberOf(scope), file, text, variablesFor(template, scope)]
-  return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, { call, args: [] })
+  return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, {
+    call,
+    args: [],
+  })
 }
 
 /** One result may be a Binary, where a template wrote bytes that are not text. */
@@ -72,7 +76,11 @@ export const templateFunctions: FunctionFamily<CompilerCall> = {
 
   inline_template(args, call) {
     // As for every legacy function, undef arrives as an empty string.
-    const texts = checkArguments('inline_template', [arg.string, rest(arg.string)], args.map((text) => text ?? ''))
+    const texts = checkArguments(
+      'inline_template',
+      [arg.string, rest(arg.string)],
+      args.map((text) => text ?? ''),
+    )
     return joined(texts.map((text) => render(scan(null, text), call)))
   },
 }

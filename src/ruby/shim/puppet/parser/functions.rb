@@ -94,7 +94,14 @@ module Puppet
           case value
           when String, Integer, Float, true, false, nil then value
           when Array then value.map { |element| convert(element) }
-          when Hash then value.is_a?(Bunraku::LazyHash) ? value : value.to_h { |key, each| [convert(key), convert(each)] }
+          when Hash then if value.is_a?(Bunraku::LazyHash)
+                           value
+                         else
+                           value.to_h do |key, each|
+                             [convert(key),
+                              convert(each)]
+                           end
+                         end
           when Regexp then value.inspect
           when :undef then nil
           else value.respond_to?(:to_legacy) ? value.to_legacy : value

@@ -12,7 +12,9 @@ module Puppet
 
       # Differs after a value has been changed in place. Nil for what cannot change, or is too costly to look at.
       def self.fingerprint(value)
-        value.hash if value.is_a?(String) || value.is_a?(Array) || (value.is_a?(Hash) && !value.is_a?(Bunraku::LazyHash))
+        if value.is_a?(String) || value.is_a?(Array) || (value.is_a?(Hash) && !value.is_a?(Bunraku::LazyHash))
+          value.hash
+        end
       end
 
       def initialize(number)
