@@ -1,7 +1,11 @@
 import { problem } from '../diagnostics/diagnostic.ts'
 import { exactlyEquals } from './compare.ts'
 import { Hash } from './hash.ts'
-import { checkedInteger, isNumeric, toNumber } from './numbers.ts'
+import { checkedInteger, floorDivide, isNumeric, toNumber } from './numbers.ts'
+import { onTimes } from './time/arithmetic.ts'
+import { TimeValue } from './time/time-value.ts'
+import { Timespan } from './time/timespan.ts'
+import { Uri } from './uri.ts'
 import { Binary, Float, integer, isArray, isInteger, kindOf, withArticle, type Integer, type Value } from './value.ts'
 
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%' | '<<' | '>>'
@@ -18,6 +22,7 @@ export function negate(value: Value): Value {
   if (typeof value === 'number') return 0 - value
   if (typeof value === 'bigint') return integer(-value)
   if (value instanceof Float) return new Float(-value.value)
+  if (value instanceof Timespan) return new Timespan(-value.nanoseconds)
   throw problem('bad-operand', `'-' cannot be applied to ${withArticle(kindOf(value))}`)
 }
 
@@ -26,6 +31,11 @@ function calculate(operator: ArithmeticOperator, left: Value, right: Value): Val
   if (isNumeric(left) && isNumeric(right)) return onFloats(operator, toNumber(left), toNumber(right))
   if (isArray(left)) return onArray(operator, left, right)
   if (left instanceof Hash) return onHash(operator, left, right)
+  if (left instanceof TimeValue || right instanceof TimeValue) return onTimes(operator, left, right)
+  if (operator === '+' && left instanceof Uri) {
+    const reference = typeof right === 'string' ? Uri.parse(right) : right
+    return reference instanceof Uri ? left.resolve(reference) : undefined
+  }
   if (operator === '+' && left instanceof Binary && right instanceof Binary) {
     return new Binary(Buffer.concat([left.bytes, right.bytes]))
   }
@@ -59,13 +69,6 @@ function onBigIntegers(operator: ArithmeticOperator, left: bigint, right: bigint
     case '>>':
       return shift(left, -right)
   }
-}
-
-/** Ruby's division, which rounds down where JavaScript's rounds towards zero. */
-export function floorDivide(left: bigint, right: bigint): bigint {
-  if (right === 0n) throw problem('division-by-zero', 'division by zero')
-  const quotient = left / right
-  return left % right !== 0n && left < 0n !== right < 0n ? quotient - 1n : quotient
 }
 
 /** Any shift past 64 places overflows alike, so a huge count need not be carried out. */

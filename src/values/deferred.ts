@@ -6,19 +6,23 @@ import { identityOf, RichValue, type Value } from './value.ts'
 export class Deferred extends RichValue {
   readonly kind = 'Deferred'
 
+  readonly args: readonly Value[]
+
+  /** An empty list of arguments is printed and stored, where a missing one is not. */
   constructor(
     readonly name: string,
-    readonly args: readonly Value[] = [],
+    private readonly given?: readonly Value[],
   ) {
     super()
+    this.args = given ?? []
   }
 
   attributes(): Hash {
-    return Hash.of({ name: this.name, arguments: this.args.length > 0 ? this.args : undefined })
+    return Hash.of({ name: this.name, arguments: this.given })
   }
 
   override member(name: string): Value | undefined {
-    return name === 'name' ? this.name : name === 'arguments' ? this.args : undefined
+    return name === 'name' ? this.name : name === 'arguments' ? (this.given ?? null) : undefined
   }
 
   identity(): string {

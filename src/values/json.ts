@@ -4,6 +4,8 @@ import { Deferred } from './deferred.ts'
 import { Hash } from './hash.ts'
 import { floatText, toText } from './print.ts'
 import { Regexp } from './regexp.ts'
+import { Timespan } from './time/timespan.ts'
+import { ObjectValue } from './types/object.ts'
 import { coreType } from './types/registry.ts'
 import { Type } from './types/type.ts'
 import { Binary, DEFAULT, Float, isArray, RichValue, Sensitive, type Value } from './value.ts'
@@ -50,7 +52,9 @@ function tagged(value: RichValue): Hash {
   if (value instanceof Sensitive) return tag('Sensitive', value.value)
   if (value instanceof Regexp) return tag('Regexp', value.source)
   if (value instanceof Type) return tag('Type', value.text())
-  if (value instanceof Deferred) return new Hash([...tag('Deferred'), ...value.attributes()])
+  if (value instanceof Timespan) return tag('Timespan', value.exactText())
+  if (value instanceof Deferred || value instanceof ObjectValue)
+    return new Hash([...tag(value.kind), ...value.attributes()])
   return tag(value.kind, value.toString())
 }
 

@@ -47,3 +47,33 @@ export function parseNumber(text: string): Numeric | undefined {
   const size = BigInt(hexadecimal ?? (isOctal ? `0o${digits}` : digits))
   return integer(sign === '-' ? -size : size)
 }
+
+/** Text as Ruby's `Integer()` reads it: a prefix gives the base, and underscores may part the digits. */
+export function readRubyInteger(text: string): Integer | undefined {
+  const match = /^\s*([-+]?)(0[xbod]|0_?(?=\d))?([\da-f]+(?:_[\da-f]+)*)\s*$/i.exec(text)
+  if (!match) return undefined
+  const radix = match[2] ? ({ x: 16, b: 2, d: 10 }[match[2][1]?.toLowerCase() ?? ''] ?? 8) : 10
+  return readDigits(match[3]!.replaceAll('_', ''), radix, match[1] === '-')
+}
+
+/** Undefined where a digit is too large for the radix, which is 2, 8, 10 or 16. */
+export function readDigits(digits: string, radix: number, negative: boolean): Integer | undefined {
+  if (digits === '' || [...digits].some((digit) => Number.isNaN(parseInt(digit, radix)))) return undefined
+  const size = BigInt(({ 2: '0b', 8: '0o', 16: '0x' }[radix] ?? '') + digits)
+  return integer(negative ? -size : size)
+}
+
+/** Text as Ruby's `Float()` reads it. */
+export function readRubyFloat(text: string): number | undefined {
+  const plain = text.replace(/(?<=\d)_(?=\d)/g, '')
+  if (/^\s*[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?\s*$/i.test(plain)) return Number(plain)
+  const whole = /^\s*[-+]?0x/i.test(text) ? readRubyInteger(text) : undefined
+  return whole === undefined ? undefined : Number(whole)
+}
+
+/** Ruby's division, which rounds down where JavaScript's rounds towards zero. */
+export function floorDivide(left: bigint, right: bigint): bigint {
+  if (right === 0n) throw problem('division-by-zero', 'division by zero')
+  const quotient = left / right
+  return left % right !== 0n && left < 0n !== right < 0n ? quotient - 1n : quotient
+}

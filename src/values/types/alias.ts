@@ -1,5 +1,6 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import type { Value } from '../value.ts'
+import { ObjectType } from './object.ts'
 import { Type } from './type.ts'
 import { NotUndefType, OptionalType, VariantType } from './unions.ts'
 
@@ -26,7 +27,7 @@ export class AliasType extends Type {
     try {
       const members = this.membersOf(this.resolve())
       if (!members) throw this.circular()
-      return (this.target = members)
+      return (this.target = members instanceof ObjectType ? members.named(this.name) : members)
     } finally {
       this.resolving = false
     }
@@ -69,12 +70,12 @@ export class AliasType extends Type {
   }
 
   override text(expanded?: Set<Type>): string {
-    if (!expanded || expanded.has(this)) return this.name
-    return `${this.name} = ${this.definition.text(expanded.add(this))}`
+    if (!expanded || expanded.has(this) || this.definition instanceof ObjectType) return this.name
+    return `${this.name} = ${this.definition.text(new Set(expanded).add(this))}`
   }
 
   override toString(): string {
-    return this.text(new Set())
+    return this.definition instanceof ObjectType ? this.definition.toString() : this.text(new Set())
   }
 }
 

@@ -4,6 +4,7 @@ import { Hash } from '../hash.ts'
 import { isNumeric } from '../numbers.ts'
 import { isArray, RichValue, type Value } from '../value.ts'
 import { ArrayType, HashType } from './collections.ts'
+import { ObjectType } from './object.ts'
 import { BooleanType, isStringType, numericType, stringType, undefType } from './scalars.ts'
 import { PlainType, type Type } from './type.ts'
 import { VariantType } from './unions.ts'
@@ -67,7 +68,7 @@ export const dataType: Type = new TreeType('Data', stringType, (value) => value 
   undefType,
 ])
 
-const richLeaves = new Set(['Binary', 'Default', 'Sensitive', 'Type', 'URI', 'Object', 'Deferred', 'Error'])
+const richLeaves = new Set(['Binary', 'Default', 'Sensitive', 'Type', 'URI', 'Deferred'])
 
 export const richDataType: Type = new TreeType(
   'RichData',
@@ -79,7 +80,7 @@ export const richDataType: Type = new TreeType(
     new PlainType(
       'RichData',
       () => false,
-      (other) => richLeaves.has(other.name),
+      (other) => other instanceof ObjectType || richLeaves.has(other.name),
     ),
   ],
 )

@@ -1,11 +1,18 @@
 import { Hash } from '../hash.ts'
+import { ValueIterator } from '../iterator.ts'
 import { Regexp } from '../regexp.ts'
+import { SemVer, SemVerRange } from '../semver.ts'
+import { TimeValue } from '../time/time-value.ts'
+import { Uri } from '../uri.ts'
 import { Float, isArray, isInteger, Sensitive, type Value } from '../value.ts'
 import { ClassType, ResourceType } from './catalog-entries.ts'
 import { ArrayType, HashType, StructType, TupleType } from './collections.ts'
 import { dataType, richDataType, scalarDataType, scalarType } from './families.ts'
+import { IteratorType } from './iterable.ts'
+import { ObjectValue } from './object.ts'
 import { Range } from './range.ts'
 import { coreType } from './registry.ts'
+import { SemVerType, TimeType, UriType } from './rich.ts'
 import {
   anyType,
   BooleanType,
@@ -27,6 +34,7 @@ import { SensitiveType, TypeType } from './wrappers.ts'
 /** The most exact type of a value: a Tuple for an array, and a Struct for a hash with names as keys. */
 export function typeOf(value: Value): Type {
   if (isArray(value) && value.length > 0) return new TupleType(value.map(typeOf))
+  if (value instanceof SemVer) return new SemVerType([SemVerRange.parse(`${value} - ${value}`)])
   if (!(value instanceof Hash) || value.size === 0) return reducedTypeOf(value)
   const entries = [...value]
   if (entries.every(([key]) => typeof key === 'string' && key !== '')) {
@@ -52,6 +60,12 @@ export function reducedTypeOf(value: Value): Type {
   if (value instanceof Regexp) return new RegexpType(value)
   if (value instanceof Type) return new TypeType(value)
   if (value instanceof Sensitive) return new SensitiveType(reducedTypeOf(value.value).generalized())
+  if (value instanceof TimeValue) {
+    return new TimeType(value.kind as TimeType['name'], Range.exactly(value.nanoseconds))
+  }
+  if (value instanceof Uri) return UriType.like(value)
+  if (value instanceof ValueIterator) return new IteratorType(value.elementType())
+  if (value instanceof ObjectValue) return value.type
   return coreType(value.kind) ?? anyType
 }
 

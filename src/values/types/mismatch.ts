@@ -4,7 +4,6 @@ import { isNumeric } from '../numbers.ts'
 import { inspect } from '../print.ts'
 import { textLength } from '../text.ts'
 import { isArray, kindOf, withArticle, type Value } from '../value.ts'
-import { AliasType } from './alias.ts'
 import { ArrayType, CollectionType, HashType, isRequired, StructType, TupleType } from './collections.ts'
 import type { Range } from './range.ts'
 import { EnumType, isStringType, PatternType, StringType } from './scalars.ts'
@@ -25,9 +24,7 @@ export function describeMismatch(type: Type, value: Value): string {
   if (inside) return inside
   const isClose = candidates.length > 0
   const matches = isClose && candidates.every((one) => one instanceof EnumType || one instanceof PatternType)
-  const wanted = shortened(
-    type instanceof AliasType && type.toString().length <= longestQuote ? `${type}` : type.text(),
-  )
+  const wanted = shortened(type.toString().length <= longestQuote ? type.toString() : type.text())
   return `expects ${matches ? `a match for ${wanted}` : withArticle(wanted)}, got ${isClose ? shown(value, candidates) : kindOf(value)}`
 }
 

@@ -1,7 +1,16 @@
+import { construct } from '../construct.ts'
 import { Deferred } from '../deferred.ts'
+import { SemVerRange } from '../semver.ts'
+import { kindOf } from '../value.ts'
+import { AliasType } from './alias.ts'
 import { catalogEntryType, ClassType, ResourceType } from './catalog-entries.ts'
 import { ArrayType, CollectionType, HashType, StructType, TupleType } from './collections.ts'
+import { errorType } from './error.ts'
 import { dataType, richDataType, scalarDataType, scalarType } from './families.ts'
+import { InitType } from './init.ts'
+import { IterableType, IteratorType } from './iterable.ts'
+import { ObjectType } from './object.ts'
+import { RuntimeType, SemVerType, TimeType, UriType } from './rich.ts'
 import * as scalars from './scalars.ts'
 import { PlainType, type Type } from './type.ts'
 import { NotUndefType, OptionalType, VariantType } from './unions.ts'
@@ -38,9 +47,26 @@ const types: readonly Type[] = [
   catalogEntryType,
   new ResourceType(),
   new ClassType(),
+  new IterableType(),
+  new IteratorType(),
+  new InitType(construct),
+  new RuntimeType(),
+  new TimeType('Timestamp'),
+  new TimeType('Timespan'),
+  new SemVerType(),
+  new UriType(),
+  new ObjectType(),
+  errorType,
+  new PlainType('SemVerRange', (value) => value instanceof SemVerRange),
   new PlainType('Deferred', (value) => value instanceof Deferred),
 ]
-const byName = new Map(types.map((type) => [type.name.toLowerCase(), type]))
+/** What a Hiera backend written in Puppet declares its parameters as. */
+const lookupTypes: readonly Type[] = [
+  new PlainType('Puppet::LookupContext', (value) => kindOf(value) === 'Puppet::LookupContext'),
+  new AliasType('Puppet::LookupKey', () => new VariantType([scalars.stringType, scalars.numericType])),
+  new AliasType('Puppet::LookupValue', () => richDataType),
+]
+const byName = new Map([...types, ...lookupTypes].map((type) => [type.name.toLowerCase(), type]))
 
 export const coreTypeNames: readonly string[] = types.map(({ name }) => name)
 

@@ -51,7 +51,7 @@ export abstract class Type extends RichValue {
     return this
   }
 
-  /** Aliases are spelled out only when `expanded` is given; it holds those that already have been. */
+  /** Aliases are spelled out only when `expanded` is given; it holds those that are being spelled out. */
   text(expanded?: Set<Type>): string {
     const print = (value: Value): string => {
       if (value instanceof Type) return value.text(expanded)
