@@ -18,7 +18,9 @@ const longestPlainKey = 160
 function entryText(key: string, value: unknown, indent: string): string {
   const name = /^[a-z][a-z_]{3,}$/.test(key) && !/^(true|false|null)$/.test(key) ? key : JSON.stringify(key)
   const mark = name.length > longestPlainKey ? `? ${name}\n${indent}` : name
-  const text = /^(changed|unchanged|failed)$/.test(typeof value === 'string' ? value : '') ? value : JSON.stringify(value)
+  const text = /^(changed|unchanged|failed)$/.test(typeof value === 'string' ? value : '')
+    ? value
+    : JSON.stringify(value)
   return `${indent}${mark}: ${text}\n`
 }
 
@@ -30,12 +32,16 @@ function yamlText(header: string, data: Readonly<Record<string, unknown>>): stri
   const lines = [`${header}\n`]
   for (const [key, value] of Object.entries(data)) {
     const isList = Array.isArray(value)
-    const entries = typeof value !== 'object' || value === null ? [] : value instanceof Map ? [...value] : Object.entries(value)
+    const entries =
+      typeof value !== 'object' || value === null ? [] : value instanceof Map ? [...value] : Object.entries(value)
     if (entries.length === 0) lines.push(entryText(key, value, ''))
     else lines.push(`${key}:\n`)
-    for (const [name, inner] of entries) lines.push(isList ? `- ${JSON.stringify(inner)}\n` : entryText(name, inner, '  '))
+    for (const [name, inner] of entries)
+      lines.push(isList ? `- ${JSON.stringify(inner)}\n` : entryText(name, inner, '  '))
   }
-  return lines.join('').replace(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return lines
+    .join('')
+    .replace(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 /** The kernel's costs a fraction of loading Node's crypto. */

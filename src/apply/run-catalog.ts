@@ -109,7 +109,8 @@ async function validateAndConverge(catalog: Catalog, report: Report, options: Ru
   reportFaults(report, log, plan.faults)
   if (report.errors.length > 0) return
   try {
-    if (await runHook('prerun_command', options.prerunCommand, report, log)) await convergeWithState(plan, report, options)
+    if (await runHook('prerun_command', options.prerunCommand, report, log))
+      await convergeWithState(plan, report, options)
   } finally {
     await finishDrivers(plan, report, log)
     await runHook('postrun_command', options.postrunCommand, report, log)

@@ -22,9 +22,14 @@ let claims = 0
 function birthOf(pid: number): string | undefined {
   try {
     if (!fs.existsSync('/proc/self/stat')) return process.kill(pid, 0) && 'unknown'
-    const fields = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').replace(/^.*\) /s, '').split(' ')
+    const fields = fs
+      .readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .replace(/^.*\) /s, '')
+      .split(' ')
     const boot = '/proc/sys/kernel/random/boot_id'
-    return fields[0] === 'Z' ? undefined : `${fs.existsSync(boot) ? fs.readFileSync(boot, 'utf8').slice(0, 8) : ''}${fields[19]}`
+    return fields[0] === 'Z'
+      ? undefined
+      : `${fs.existsSync(boot) ? fs.readFileSync(boot, 'utf8').slice(0, 8) : ''}${fields[19]}`
   } catch (thrown) {
     return (thrown as NodeJS.ErrnoException).code === 'EPERM' ? 'unknown' : undefined
   }

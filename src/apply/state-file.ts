@@ -43,9 +43,14 @@ export function readRecords(log: Log, path: string, version: number): Readonly<R
   })
   if (header?.['version'] === version) return records
   if (typeof header?.['version'] === 'number') {
-    throw problem('state-too-new', 'This file was written by a later release', { file: path }, {
-      help: 'Run that release, or remove the file to forget what it holds.',
-    })
+    throw problem(
+      'state-too-new',
+      'This file was written by a later release',
+      { file: path },
+      {
+        help: 'Run that release, or remove the file to forget what it holds.',
+      },
+    )
   }
   log.report(warning('state-damaged', 'This state file is damaged, so what it held is forgotten', { file: path }))
   return []

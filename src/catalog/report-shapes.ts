@@ -42,7 +42,9 @@ function metricsOf(report: Report, counts: Tally): Record<'resources' | 'time' |
       skipped: counts.skipped,
       total: counts.total,
     },
-    time: Object.fromEntries(Object.entries({ ...time, ...report.phases }).map(([name, took]) => [name, rounded(took)])),
+    time: Object.fromEntries(
+      Object.entries({ ...time, ...report.phases }).map(([name, took]) => [name, rounded(took)]),
+    ),
     changes: { total: success },
     // A run that never began has no resource to blame, and must not look healthy for that.
     events: {

@@ -20,7 +20,9 @@ function nameOf({ role, entry }: Step): string {
 export function drawGraphs({ index: { entries }, steps }: Plan): Record<string, string> {
   const references = entries.map(({ reference }) => reference)
   const links = steps.flatMap((from) => from.links.map(({ to, reason }) => ({ from, to, reason })))
-  const containment = entries.flatMap(({ reference, members }) => members.map((member): Arrow => [reference, member.reference]))
+  const containment = entries.flatMap(({ reference, members }) =>
+    members.map((member): Arrow => [reference, member.reference]),
+  )
   const related = links
     .filter(({ reason }) => reason !== 'contains')
     .map(({ from, to }): Arrow => [from.entry.reference, to.entry.reference])

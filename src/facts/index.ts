@@ -1,0 +1,118 @@
+// The facts of this machine, each from the strongest source that has it, and computed only when it is read.
+import { warning } from '../diagnostics/diagnostic.ts'
+import type { Log } from '../diagnostics/log.ts'
+import type { Callbacks, RubyBridge } from '../ruby/bridge.ts'
+import { LazyHash, type Hash, type HashSource } from '../values/hash.ts'
+import type { Value } from '../values/value.ts'
+import { hostName } from './core/host-name.ts'
+import { CoreFacts, coreGroups } from './core/index.ts'
+import { CustomFacts, rubyFacts } from './custom.ts'
+import { externalFacts, systemFactFolders, variableFacts } from './external.ts'
+import { Machine } from './machine.ts'
+
+export interface FactOptions {
+  readonly bridge: RubyBridge
+  readonly log: Log
+  /** Each module's `lib/facter`. The folders of FACTERLIB are added. Folders need not exist. */
+  readonly customDirs?: readonly string[] | undefined
+  /** Each module's `facts.d`. */
+  readonly externalDirs?: readonly string[] | undefined
+  /** The machine's own folders of external facts, which are Facter's unless given. */
+  readonly systemDirs?: readonly string[] | undefined
+  /** True unless given. Ruby's `Facter.value` sees the legacy facts either way. */
+  readonly includeLegacy?: boolean | undefined
+  /** Facts that nothing may override, such as `clientcert`. */
+  readonly fixed?: Readonly<Record<string, Value>> | undefined
+  readonly machine?: Machine | undefined
+  readonly environment?: NodeJS.ProcessEnv | undefined
+}
+
+/** A custom fact overrides an external one only by weighing more than this, and a core one by weighing anything. */
+const externalWeight = 10_000
+
+export class MachineFacts implements HashSource {
+  /** What the shim's `Facter` asks of us. */
+  readonly callbacks: Callbacks = {
+    'facts.value': (name: string) => this.value(name),
+    'facts.names': () => this.names(),
+  }
+  private readonly core: CoreFacts
+  private readonly custom: CustomFacts
+  private readonly given: ReadonlyMap<string, Value>
+  private readonly known = new Map<string, Value | undefined>()
+  private readonly resolving = new Set<string>()
+  private external: ReadonlyMap<string, Value> | undefined
+
+  constructor(private readonly options: FactOptions) {
+    const { bridge, log, environment = process.env, machine = new Machine() } = options
+    this.core = new CoreFacts(machine, [...coreGroups, rubyFacts(bridge)], (name, thrown) => {
+      log.report(warning('fact-failed', `The fact '${name}' could not be read: ${(thrown as Error).message}`))
+    })
+    const folders = [...(options.customDirs ?? []), ...(environment['FACTERLIB']?.split(':').filter(Boolean) ?? [])]
+    this.custom = new CustomFacts(bridge, folders, log, this.callbacks)
+    this.given = new Map([...variableFacts(environment), ...Object.entries(options.fixed ?? {})])
+  }
+
+  get(name: string): Value | undefined {
+    const hidden = this.options.includeLegacy === false && this.isLegacy(name)
+    return hidden ? undefined : this.value(name)
+  }
+
+  *all(): Iterable<readonly [Value, Value]> {
+    for (const name of this.names()) {
+      const value = this.get(name)
+      if (value !== undefined) yield [name, value]
+    }
+  }
+
+  /** Any fact, legacy or not. */
+  value(name: string): Value | undefined {
+    if (this.known.has(name)) return this.known.get(name)
+    if (this.given.has(name)) return this.given.get(name)
+    // A custom fact that reads its own name means the fact that it overrides.
+    if (!this.custom.defines(name) || this.resolving.has(name)) return this.externals().get(name) ?? this.core.get(name)
+    this.resolving.add(name)
+    try {
+      const value = this.contest(name)
+      if (!this.custom.loading) this.known.set(name, value)
+      return value
+    } finally {
+      this.resolving.delete(name)
+    }
+  }
+
+  private contest(name: string): Value | undefined {
+    const external = this.externals().get(name)
+    if (external !== undefined) return this.custom.resolve(name, externalWeight + 1) ?? external
+    const core = this.core.get(name)
+    return core === undefined ? this.custom.resolve(name, null) : (this.custom.resolve(name, 1) ?? core)
+  }
+
+  private names(): string[] {
+    return [
+      ...new Set([...this.core.names(), ...this.custom.names(), ...this.externals().keys(), ...this.given.keys()]),
+    ].sort()
+  }
+
+  private isLegacy(name: string): boolean {
+    const overridden = this.given.has(name) || this.externals().has(name)
+    return !overridden && this.core.isLegacy(name) && this.value(name) === this.core.get(name)
+  }
+
+  private externals(): ReadonlyMap<string, Value> {
+    const { externalDirs = [], systemDirs = systemFactFolders(), log } = this.options
+    return (this.external ??= externalFacts([...systemDirs, ...externalDirs], log))
+  }
+}
+
+/** The facts as `$facts`. The bridge's `Facter.value` sees them from now on. */
+export function machineFacts(options: FactOptions): Hash {
+  const facts = new MachineFacts(options)
+  for (const [name, callback] of Object.entries(facts.callbacks)) options.bridge.serve(name, callback)
+  return new LazyHash(facts)
+}
+
+/** The default certname. It needs no other fact, and no fact can override it. */
+export function machineName(): string {
+  return hostName(new Machine()).fqdn.toLowerCase()
+}
