@@ -94,6 +94,10 @@ export class RubyBridge {
     this.standing.set(name, callback)
   }
 
+  serves(name: string): boolean {
+    return this.standing.has(name)
+  }
+
   /** Runs the shim's handler of this name. `callbacks` answer Ruby until it returns, in nested calls too. */
   call(method: string, args: readonly Value[], callbacks?: Callbacks): Value {
     this.connect()

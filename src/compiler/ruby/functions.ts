@@ -63,6 +63,7 @@ export class RubyFunctions {
         const found = findFunction(name, ruby.compiler)
         return (found && this.homes.get(found)) ?? []
       },
+      'function.exists': (name: string) => findFunction(name, ruby.compiler) !== undefined,
       'function.call': (scope: number, name: string, args: readonly Value[], block: LentBlock | null) =>
         new Invocation(name, ruby.visit.call.at, ruby.scope(scope)).callFunction(name, args, this.borrow(block)),
       'function.choose': (name: string, file: string, args: readonly Value[], block: Range | null) =>

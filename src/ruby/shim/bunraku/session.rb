@@ -17,6 +17,7 @@ module Bunraku
       def start
         @memo = {}
         Puppet.context.merge!(
+          loaders: -> { Puppet::Parser::Compiler.loaders },
           global_scope: -> { scope(TOP_SCOPE) },
           trusted_information: -> { Puppet::Node::TrustedInformation.from(scope(TOP_SCOPE)['trusted']) },
           server_facts: -> { scope(TOP_SCOPE)['server_facts'] }

@@ -43,6 +43,11 @@ module Puppet
       Settings::RunMode.new(self[:name])
     end
 
+    # The services that Puppet lends to modules. Its HTTP client is not among ours.
+    def runtime
+      Hash.new { |_, name| name == :facter ? Facter : raise(Error, "Puppet.runtime[:#{name}] is not supported") }
+    end
+
     # What `Puppet.lookup` finds. A value may be a Proc, which is called on each lookup.
     def context
       @context ||= { current_environment: -> { Node::Environment.current } }

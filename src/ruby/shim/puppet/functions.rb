@@ -98,8 +98,9 @@ module Puppet
         Bunraku::Session.call_function(closure_scope, name, args, &block)
       end
 
-      # Modules only hand this on to the type parser, which knows the environment's aliases without it.
-      def loader; end
+      def loader
+        Parser::Compiler.loaders
+      end
     end
 
     # A function that may ask for the scope of its caller.

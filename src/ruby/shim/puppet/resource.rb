@@ -28,6 +28,7 @@ module Puppet
     def initialize(type, title = nil, attributes = {})
       @type, @title = Resource.type_and_title(type, title)
       @parameters = (attributes[:parameters] || {}).to_h.transform_keys(&:to_sym)
+      @virtual, @exported = attributes.values_at(:virtual, :exported)
     end
 
     def ref
@@ -46,6 +47,8 @@ module Puppet
     def []=(name, value)
       parameters[name.to_sym] = value
     end
+
+    alias set_parameter []=
 
     def each(&block)
       parameters.each(&block)

@@ -4,6 +4,11 @@ module Puppet
   module Parser
     # A resource of the catalog that is being compiled. All but its name is fetched when it is first read.
     class Resource < Puppet::Resource
+      # Module code that passes a scope is building a new resource, to hand to `compiler.add_resource`.
+      def self.new(type, title, attributes = {})
+        attributes[:scope] ? Puppet::Resource.new(type, title, attributes) : super
+      end
+
       %w[file line virtual exported].each { |field| define_method(field) { details[field] } }
 
       def parameters
