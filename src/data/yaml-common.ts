@@ -155,7 +155,9 @@ class CommonReader {
     const first = this.text[start]
     if ((first === '|' || first === '>') && parent >= 0) return this.block(parent)
     const node: YamlNode =
-      first === '*' ? { kind: 'alias', text: this.name(), start, end: this.at } : (this.scalar(blockPlain) ?? this.flow(depth))
+      first === '*'
+        ? { kind: 'alias', text: this.name(), start, end: this.at }
+        : (this.scalar(blockPlain) ?? this.flow(depth))
     this.nextLine()
     return node
   }

@@ -80,11 +80,15 @@ function convert(source: Source, node: Library.ParsedNode | null, near: number, 
   if (yaml.isAlias(node)) return { kind: 'alias', text: node.source, start, end }
   const { tag, anchor } = node
   if (yaml.isScalar(node)) {
-    if (node.type !== 'PLAIN') return { kind: 'quoted', text: node.source, start, end, tag, anchor }
+    // Where a file ends inside the last line of a block, the library adds a line break and Ruby does not.
+    const unended =
+      node.type!.startsWith('BLOCK') && end === source.text.length && /\S *$/.test(source.text.slice(-200))
+    const text = unended ? node.source.replace(/\n$/, '') : node.source
+    if (node.type !== 'PLAIN') return { kind: 'quoted', text, start, end, tag, anchor }
     if (inBrackets && /^[:?]|:\?/.test(node.source)) {
       throw syntaxFault(source, start, `inside brackets, text that starts with ':' or '?' needs quotes`)
     }
-    return { kind: 'plain', text: node.source, start, end, tag, anchor }
+    return { kind: 'plain', text, start, end, tag, anchor }
   }
   const inner = (child: Library.ParsedNode | null, at = start): YamlNode => convert(source, child, at, !!node.flow)
   const written = { start, end: start + 1, tag, anchor }

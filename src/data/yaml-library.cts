@@ -1,2 +1,3 @@
 // CommonJS, since only `require` can load a package on first use and still be synchronous.
-export = (): typeof import('yaml') => require('yaml')
+let library: typeof import('yaml') | undefined
+export = (): typeof import('yaml') => (library ??= require('yaml'))!

@@ -95,7 +95,7 @@ class Composer {
       const help = "If this is text that starts with '*', put it in quotes."
       throw problem('yaml-unknown-alias', `No anchor &${node.text} comes before this alias`, at, { help })
     }
-    this.values += anchored.size
+    this.values += anchored.size - 1
     this.aliasedValues += anchored.size
     if (this.aliasedValues > maxAliasedValues) {
       throw problem('yaml-alias-limit', `Aliases expand to more than the limit of ${maxAliasedValues} values`, at)

@@ -79,7 +79,8 @@ export class Search implements Interpolating {
       return work()
     } catch (thrown) {
       this.at = at
-      throw thrown instanceof Problem ? thrown.addNote(what, this.place) : thrown
+      if (!(thrown instanceof Problem)) throw thrown
+      throw thrown.diagnostics[0]!.at ? thrown.addNote(what, this.place) : thrown.placeAt(this.place)
     }
   }
 }

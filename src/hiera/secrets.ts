@@ -13,6 +13,10 @@ export class Secrets {
     return value
   }
 
+  has(value: Value): boolean {
+    return this.values.has(value)
+  }
+
   within(value: Value): boolean {
     if (this.values.size === 0) return false
     if (this.values.has(value)) return true

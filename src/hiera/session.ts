@@ -49,8 +49,7 @@ export class Session {
 
   /** A fault that the `strict` setting makes an error, a warning or nothing. */
   strictly(code: string, message: string, at?: Place, help?: string): void {
-    if (this.options.strict === 'error')
-      throw problem(code, message, undefined, { help, notes: at && [{ message: 'here', at }] })
+    if (this.options.strict === 'error') throw problem(code, message, at, { help })
     if (this.options.strict === 'warning') this.warnOnce(code, message, at, help)
   }
 

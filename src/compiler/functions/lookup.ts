@@ -1,5 +1,5 @@
 import * as path from 'node:path'
-import { Problem, problem } from '../../diagnostics/diagnostic.ts'
+import { problem } from '../../diagnostics/diagnostic.ts'
 import type { LookupContext } from '../../hiera/context.ts'
 import type { DataFormat } from '../../hiera/cache.ts'
 import { readData } from '../../hiera/data-source.ts'
@@ -103,14 +103,7 @@ export function answer(question: Question, call: Omit<HieraCall, 'at' | 'name' |
 }
 
 function ask(question: Question, call: HieraCall): Value {
-  let value
-  try {
-    value = answer(question, call)
-  } catch (thrown) {
-    // A fault in a data file has its own place, and would not say who asked.
-    const elsewhere = thrown instanceof Problem && thrown.diagnostics[0]!.at
-    throw elsewhere ? thrown.addNote(`while looking up ${inspect(question.names)}`, call.at) : thrown
-  }
+  const value = answer(question, call)
   if (value !== undefined) return value
   const asked = isArray(question.names) ? `any of ${inspect(question.names)}` : inspect(question.names)
   throw problem('lookup-not-found', `Hiera has no value for ${asked}`, undefined, {
