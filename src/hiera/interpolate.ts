@@ -1,8 +1,8 @@
 import { problem, type Problem } from '../diagnostics/diagnostic.ts'
+import { rubyText } from '../values/format/ruby-text.ts'
 import { Hash } from '../values/hash.ts'
 import { isArray, type Value } from '../values/value.ts'
 import { digOnce, splitKey } from './key.ts'
-import { rubyText } from './ruby-text.ts'
 import type { Secrets } from './secrets.ts'
 
 /** How many characters the interpolations of one string may add up to. */

@@ -1,6 +1,6 @@
 import { unquoted } from '../data/data-file.ts'
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
-import type { Place, Span } from '../diagnostics/source.ts'
+import { formatPlace, type Place, type Span } from '../diagnostics/source.ts'
 import type { Hash } from '../values/hash.ts'
 import type { Value } from '../values/value.ts'
 import type { Caller } from './caller.ts'
@@ -80,7 +80,8 @@ export class Search implements Interpolating {
     } catch (thrown) {
       this.at = at
       if (!(thrown instanceof Problem)) throw thrown
-      throw thrown.diagnostics[0]!.at ? thrown.addNote(what, this.place) : thrown.placeAt(this.place)
+      const own = thrown.placeAt(this.place).diagnostics[0]!.at!
+      throw formatPlace(own) === formatPlace(at) ? thrown : thrown.addNote(what, this.place)
     }
   }
 }

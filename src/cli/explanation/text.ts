@@ -1,0 +1,143 @@
+import { inspect, toText } from '../../values/print.ts'
+import { isArray, type Value } from '../../values/value.ts'
+import { Hash } from '../../values/hash.ts'
+import type { Account, LayerAccount, OptionAccount, Part, SourceAccount } from './account.ts'
+
+/** Shortens the paths in a place. */
+export type Shorten = (place: string) => string
+
+const maxValueWidth = 70
+
+function brief(value: Value): string {
+  const text = inspect(value)
+  return text.length > maxValueWidth ? `${text.slice(0, maxValueWidth - 3)}...` : text
+}
+
+/** Rows whose second column starts at one place, however wide a few of the first are. */
+function columns(rows: readonly (readonly [string, string])[]): string[] {
+  const width = rows.reduce(
+    (widest, [left, right]) => (right && left.length <= 60 ? Math.max(widest, left.length) : widest),
+    0,
+  )
+  return rows.map(([left, right]) => (right ? `${left.padEnd(width)}  ${right}` : left))
+}
+
+function headline({ key, value }: Account): string {
+  if (value === undefined) return `${key} has no value`
+  // A long collection follows part by part.
+  return `${key} = ${isArray(value) || value instanceof Hash ? brief(value) : inspect(value)}`
+}
+
+function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account, shorten: Shorten): string[] {
+  const from = ({ entry, at }: OptionAccount): string => `the lookup_options of '${entry}' at ${shorten(at)}`
+  const lines: string[] = []
+  if (chosen_by === 'lookup_options') {
+    const options = merge_option!.value instanceof Hash ? new Hash(merge_option!.value) : new Hash()
+    options.delete('strategy')
+    lines.push(`Merge: ${strategy}${options.size > 0 ? ` ${inspect(options)}` : ''}, chosen by ${from(merge_option!)}`)
+  } else {
+    const chooser = {
+      default: 'the default',
+      caller: 'chosen by the caller',
+      merge_behavior: 'chosen by merge_behavior',
+    }
+    lines.push(`Merge: ${strategy}, ${chooser[chosen_by]}${merge_option ? `, over ${from(merge_option)}` : ''}`)
+  }
+  if (convert_to) lines.push(`Converted to ${toText(convert_to.value)} by ${from(convert_to)}`)
+  return lines
+}
+
+function sourceRows(source: SourceAccount, backend: string, shorten: Shorten): [string, string][] {
+  const { location, written, outcome, found, remarks } = source
+  const place = `    ${shorten(found?.at ?? location ?? backend)}`
+  const words = { 'no-file': 'no such file', 'no-key': 'no such key', 'not-asked': 'not asked' }
+  const said = found ? `${outcome}: ${brief(found.value)}` : words[outcome as keyof typeof words]
+  const pattern = written?.includes('%{') ? `  (from ${written})` : ''
+  return [[place, said + pattern], ...remarks.map((remark): [string, string] => ['', `  ${remark}`])]
+}
+
+function layerLines({ layer, module, config, levels }: LayerAccount, shorten: Shorten): string[] {
+  const titles: Record<string, string> = {
+    global: 'Global layer',
+    environment: 'Environment layer',
+    module: `Module ${module}`,
+    'module defaults': `Module ${module}, default_hierarchy`,
+  }
+  const rows = levels.flatMap(({ name, backend, patterns, sources }): [string, string][] => [
+    [`  ${name}`, ''],
+    ...sources.flatMap((source) => sourceRows(source, backend, shorten)),
+    ...(sources.length === 0 ? [[`    ${patterns.join(', ')}`, 'names no file'] as [string, string]] : []),
+  ])
+  return [`${titles[layer]} (${shorten(config)})`, ...columns(rows)]
+}
+
+function knockoutLines({ knockouts }: Account, shorten: Shorten): string[] {
+  return knockouts.flatMap(({ mark, removed }) => {
+    const by = `${brief(mark.value)} at ${shorten(mark.at)}`
+    if (removed.length === 0) return [`${by} knocked out nothing`]
+    return removed.map(({ value, at }) => `${brief(value)} at ${shorten(at)} was knocked out by ${by}`)
+  })
+}
+
+/** A path as a dotted key. */
+function dotted(path: Part['path']): string {
+  const segment = (step: Value): string =>
+    typeof step === 'string' && /^(?!-?\d+$)[^.'"\s]+$/.test(step) ? step : inspect(step)
+  return path.map(segment).join('.')
+}
+
+function partLines({ parts }: Account, shorten: Shorten): string[] {
+  return columns(
+    parts.flatMap(({ path, value, at, outranks }): [string, string][] => [
+      [`  ${shorten(at)}`, path.length === 0 ? brief(value) : `${dotted(path)} = ${brief(value)}`],
+      ...outranks.map((loser): [string, string] => ['', `  outranks ${brief(loser.value)} at ${shorten(loser.at)}`]),
+    ]),
+  )
+}
+
+const paragraphs = (...groups: readonly (readonly string[])[]): string =>
+  groups.flatMap((lines) => (lines.length > 0 ? [`${lines.join('\n')}\n`] : [])).join('\n')
+
+const titled = (title: string, lines: readonly string[]): string[] => (lines.length > 0 ? [title, ...lines] : [])
+
+/** For `--explain`: every level that was tried. */
+export function explanationText(account: Account, shorten: Shorten): string {
+  return paragraphs(
+    [headline(account), ...mergeLines(account, shorten)],
+    ...account.layers.map((layer) => layerLines(layer, shorten)),
+    account.layers.length === 0 ? ['No layer has a hiera.yaml.'] : [],
+    knockoutLines(account, shorten),
+    titled('The result comes from', partLines(account, shorten)),
+  )
+}
+
+/** For `--explain-options`. `key` is the key whose entry is wanted. */
+export function optionsText(
+  account: Account,
+  key: string | undefined,
+  entry: string | undefined,
+  shorten: Shorten,
+): string {
+  const applies = entry === undefined ? `No entry applies to ${key}.` : `The entry '${entry}' applies to ${key}.`
+  return paragraphs(
+    [
+      'lookup_options, merged as hashes: a higher level replaces a whole entry',
+      ...(key === undefined ? [] : [applies]),
+    ],
+    ...account.layers.map((layer) => layerLines(layer, shorten)),
+    titled('The result comes from', partLines(account, shorten)),
+  )
+}
+
+/** For `why`: only what made the value. */
+export function summaryText(account: Account, shorten: Shorten): string {
+  const sources = account.layers.flatMap(({ levels }) => levels.flatMap((level) => level.sources))
+  const remarks = sources.flatMap(({ found, remarks: made }) =>
+    found ? made.map((one) => `At ${shorten(found.at)}, ${one}`) : [],
+  )
+  const plain = account.chosen_by === 'default' && !account.convert_to
+  return paragraphs(
+    [headline(account), ...partLines(account, shorten)],
+    [...(plain ? [] : mergeLines(account, shorten)), ...knockoutLines(account, shorten), ...remarks],
+  )
+}
