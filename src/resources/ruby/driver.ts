@@ -48,7 +48,10 @@ export class RubyDriver implements ResourceTypeDriver {
           report(this.unknownAttribute(resource, name))
         }
       }
-      return [resource.title, parameters]
+      // The engine shows a resource early without the values that it does not have yet.
+      const whole = catalog.find(resource.type, resource.title) ?? resource
+      const incomplete = whole.parameters.size > resource.parameters.size || Boolean(whole.unresolved?.length)
+      return [resource.title, parameters, incomplete]
     })
     const prepared = this.session.call('prepare', this.naming.name, declarations) as readonly Prepared[]
     this.used = true

@@ -1,4 +1,5 @@
 import { parseReference, type Resource } from '../../catalog/catalog.ts'
+import { holdsProbed } from '../../catalog/probed.ts'
 import { problem, type Problem } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
 import type { Callbacks, RubyBridge } from '../../ruby/bridge.ts'
@@ -19,6 +20,19 @@ export type Fault = readonly [message: string, code: string, file: string | null
 
 export function problemOf([message, code, file, line]: Fault): Problem {
   return problem(code, message, file === null ? undefined : { file, line: line ?? undefined })
+}
+
+/** The attributes whose values are yet to be probed, or may mention something that had no value. */
+export function unknownAttributes({ parameters, places, unresolved = [] }: Resource): string[] {
+  const mentions = (name: string): boolean => {
+    const span = places?.get(name)
+    return unresolved.some(({ at }) => {
+      const comparable = span && at && 'source' in span && 'source' in at && span.source === at.source
+      return comparable && at.start >= span.start && at.start < span.end
+    })
+  }
+  const unknown = [...parameters].filter(([name, value]) => holdsProbed(value) || mentions(name)).map(([name]) => name)
+  return unknown.length === 0 && unresolved.length > 0 ? [...parameters.keys()] : unknown
 }
 
 /** One run's conversation with the shim. While Ruby works, it answers module code's questions about the catalog. */
@@ -44,9 +58,10 @@ export class RubySession {
         return all.length === known ? null : all.map(({ type, title }) => [type, title])
       },
       'types.details': (reference: string) => {
-        const { parameters, tags, at } = this.resource(reference)
-        const place = at && locate(at)
-        return [new Hash(parameters), tags, place?.file ?? null, place?.line ?? null]
+        const resource = this.resource(reference)
+        const place = resource.at && locate(resource.at)
+        const parameters = new Hash(resource.parameters)
+        return [parameters, resource.tags, place?.file ?? null, place?.line ?? null, unknownAttributes(resource)]
       },
       'types.change': (reference: string, name: string, value: Value) => {
         this.catalog!.setParameter(this.resource(reference), name, value)

@@ -4,7 +4,7 @@ module Bunraku
   module Resources
     # The run's catalog as module code sees it: the resources that are managed in Ruby, and stand-ins for the rest.
     class Catalog
-      Details = Struct.new(:parameters, :tags, :file, :line)
+      Details = Struct.new(:parameters, :tags, :file, :line, :unknown)
 
       def initialize
         @entries = {}

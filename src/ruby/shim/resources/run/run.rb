@@ -17,6 +17,7 @@ module Bunraku
         @managed = {}
         @written = {}
         @offered = {}
+        @incomplete = []
         @prefetched = {}
         @used_providers = {}
       end
@@ -26,8 +27,8 @@ module Bunraku
         type = Puppet::Type.type(type_name) or raise Puppet::Error, "No module defines the type #{type_name}"
         @suitable = Hash.new { |known, provider| known[provider] = provider.suitable? }
         traits = type_traits(type)
-        declarations.map do |title, parameters|
-          resource = admit(type, title, parameters.transform_keys(&:to_sym))
+        declarations.map do |title, parameters, incomplete|
+          resource = admit(type, title, parameters.transform_keys(&:to_sym), incomplete)
           [nil, traits + resource_traits(resource)]
         rescue InvalidResource => e
           [e.faults.map { |attribute, error| [attribute, Run.fault(error)] }]
@@ -107,12 +108,16 @@ module Bunraku
 
       private
 
-      def admit(type, title, parameters)
+      # One that is incomplete comes again at its turn. Until then, other resources see only a stand-in for it.
+      def admit(type, title, parameters, incomplete)
         reference = "#{type.name.capitalize}[#{title}]"
+        @prefetched.delete_if { |provider, _| provider.resource_type == type } if @incomplete.delete(reference)
+        @incomplete << reference if incomplete
         resource = adopt(reference, parameters) || type.new(declaration(title, parameters))
         resource.finish
         @written[reference] = parameters
-        @managed[reference] = catalog.add(reference, resource)
+        catalog.add(reference, resource) unless incomplete
+        @managed[reference] = resource
       end
 
       def declaration(title, parameters)
@@ -182,6 +187,8 @@ module Bunraku
           reference = catalog.reference_of(child)
           reference ? Puppet::Resource.type_and_title(reference, nil) : offer(child, :generated, given_values(child))
         end
+      rescue StandIn::NotYetKnown
+        raise
       rescue StandardError, ScriptError => e
         message, _, file, line = Run.fault(e)
         resource.err("Could not generate its resources: #{message}#{" (#{file}:#{line})" if file}")

@@ -5,6 +5,8 @@ module Bunraku
     # A resource that is not managed in Ruby, as module code sees it: its attributes as the catalog has them.
     # One that module code has made, and that is in no catalog yet, keeps its own.
     module StandIn
+      class NotYetKnown < Puppet::Error; end
+
       def self.for(type, title, reference, catalog)
         made = type.allocate
         made.extend(self) unless type.include?(self)
@@ -34,12 +36,11 @@ module Bunraku
       def [](name)
         name = name.to_sym
         name = name_var if name == :name && name_var
-        value = to_hash.fetch(name) { @title if name == name_var || name == :name }
-        value = value.unwrap if Secrets.sensitive?(value)
-        return value unless value.is_a?(String)
-        return value.sub(%r{(?<=.)/+\z}, '') if name == :path && type == :file
+        if catalog&.details_of(self)&.unknown&.include?(name.to_s)
+          raise NotYetKnown, "It reads '#{name}' of #{ref}, which has no value yet"
+        end
 
-        name == :provider || (name == :ensure && value.match?(/\A[a-z]+\z/)) ? value.to_sym : value
+        interpret(name, to_hash.fetch(name) { @title if name == name_var || name == :name })
       end
       alias value []
       alias should []
@@ -55,6 +56,17 @@ module Bunraku
 
       def provider
         @provider ||= self.class.new(to_hash.slice(:provider).merge(name: name)).provider if self.class.providers?
+      end
+
+      private
+
+      # The little that the core types do to a value before module code sees it.
+      def interpret(name, value)
+        value = value.unwrap if Secrets.sensitive?(value)
+        return value unless value.is_a?(String)
+        return value.sub(%r{(?<=.)/+\z}, '') if name == :path && type == :file
+
+        name == :provider || (name == :ensure && value.match?(/\A[a-z]+\z/)) ? value.to_sym : value
       end
     end
   end

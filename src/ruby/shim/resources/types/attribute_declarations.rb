@@ -109,7 +109,7 @@ module Bunraku
                                   'so it must define title_patterns'
         end
 
-        [[/(.*)/m, key_attributes.map { |key| [key] }]]
+        key_attributes.map { |key| [/(.*)/m, [[key]]] }
       end
 
       def parameters_to_include

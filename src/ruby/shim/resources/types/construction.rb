@@ -52,6 +52,8 @@ module Bunraku
 
       # The compiler may have filled in a key from the title already, but it cannot run a pattern's proc.
       def parse_title
+        return if @type.title_patterns.empty?
+
         pattern, captures = @type.title_patterns.find { |candidate, _| candidate.match?(@title.to_s) }
         raise Puppet::Error, "No title pattern of #{@type.name} matches '#{@title}'" unless pattern
 
