@@ -1,0 +1,104 @@
+import * as path from 'node:path'
+import { problem, warning } from '../../diagnostics/diagnostic.ts'
+import type { Log } from '../../diagnostics/log.ts'
+import { formatPlace, type Place } from '../../diagnostics/source.ts'
+import { didYouMean } from '../../diagnostics/suggest.ts'
+import { readSource, type Files } from '../files.ts'
+import { parseIni } from '../ini.ts'
+import type { Machine, SettingDefinition } from './definition.ts'
+import { puppetSettingKind } from './puppet-names.ts'
+import { runSettings } from './run.ts'
+import { siteSettings } from './site.ts'
+
+const table = { ...siteSettings, ...runSettings }
+
+export type SettingName = keyof typeof table
+export type SettingValue<Name extends SettingName> = (typeof table)[Name] extends SettingDefinition<infer T> ? T : never
+
+export const settingDefinitions: Readonly<Record<SettingName, SettingDefinition<unknown>>> = table
+export const settingNames = Object.keys(table) as readonly SettingName[]
+
+export function isSettingName(name: string): name is SettingName {
+  return Object.hasOwn(table, name)
+}
+
+/** The settings of one command: its flags, then puppet.conf, then the defaults. */
+export class Settings {
+  private readonly given = new Map<SettingName, { text: string; at?: Place }>()
+  private readonly resolving = new Set<SettingName>()
+
+  constructor(
+    flags: ReadonlyMap<SettingName, string>,
+    private readonly machine: Machine,
+  ) {
+    for (const [name, text] of flags) this.given.set(name, { text })
+    // As in Puppet, naming a vardir gives a run a place of its own.
+    if (flags.has('vardir') && !flags.has('statedir')) this.given.set('statedir', { text: '$vardir/bunraku' })
+  }
+
+  /** Reads puppet.conf. `section` is the one that outweighs `[main]` for this command. */
+  readConfig(files: Files, section: 'user' | 'server', log: Log): void {
+    const file = this.get('config')
+    const source = readSource(files, file)
+    if (!source && this.isGiven('config')) throw problem('bad-setting', `The settings file ${file} does not exist`)
+    const written = source ? parseIni(source) : []
+    const sections = section === 'server' ? ['server', 'master', 'main'] : ['user', 'main']
+    const ignored = []
+    for (const { name, value, at } of sections.flatMap((name) =>
+      written.filter((each) => each.section === name).reverse(),
+    )) {
+      if (isSettingName(name) && !table[name].isState) {
+        if (!this.given.has(name)) this.given.set(name, { text: value, at })
+      } else if (isSettingName(name) || puppetSettingKind(name)) {
+        ignored.push({ name, at })
+      } else {
+        const help = didYouMean(name, settingNames)
+        log.report(warning('ignored-setting', `There is no setting ${name}, so it is ignored`, at, { help }))
+      }
+    }
+    if (ignored.length === 0) return
+    const names = ignored
+      .sort((a, b) => a.at.line! - b.at.line!)
+      .map(({ name, at }) => `${name} (${formatPlace({ ...at, file: path.basename(file) })})`)
+    log.report(warning('ignored-setting', `These settings of Puppet's are ignored: ${names.join(', ')}`, { file }))
+  }
+
+  /** Refuses a bad value now, and not half way through a run. */
+  check(): void {
+    for (const name of this.given.keys()) this.get(name)
+  }
+
+  isGiven(name: SettingName): boolean {
+    return this.given.has(name)
+  }
+
+  get<Name extends SettingName>(name: Name): SettingValue<Name> {
+    const { read, expects } = settingDefinitions[name]
+    const text = this.text(name)
+    const value = read(text)
+    if (value === undefined)
+      throw problem('bad-setting', `${name} must be ${expects}, not '${text}'`, this.given.get(name)?.at)
+    return value as SettingValue<Name>
+  }
+
+  /** A setting as it would be written, with the settings that it names filled in. */
+  text(name: SettingName): string {
+    const { default: fallback, holdsPaths } = settingDefinitions[name]
+    const given = this.given.get(name)
+    if (this.resolving.has(name)) throw problem('bad-setting', `${name} is defined in terms of itself`, given?.at)
+    this.resolving.add(name)
+    try {
+      const written = given?.text ?? (typeof fallback === 'string' ? fallback : fallback(this.machine))
+      const text = written.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare?: string, braced?: string) => {
+        const used = (bare ?? braced)!
+        if (isSettingName(used)) return this.text(used)
+        if (!holdsPaths) return whole
+        throw problem('bad-setting', `${name} uses ${whole}, which is not a setting`, given?.at)
+      })
+      const absolute = (each: string): string => each && path.resolve(each.replace(/^~(?=\/|$)/, this.machine.home))
+      return holdsPaths ? text.split(':').map(absolute).join(':') : text
+    } finally {
+      this.resolving.delete(name)
+    }
+  }
+}
