@@ -5,7 +5,7 @@ import type { Cursor } from './cursor.ts'
 import { parseAccess, parseExpression } from './expressions.ts'
 import { parsePrimary } from './primaries.ts'
 import { parseBlock } from './statements.ts'
-import type { Block, Definition, Expression, LambdaExpression, Parameter, RegexpLiteral } from './tree.ts'
+import type { Block, Definition, Expression, HashLiteral, LambdaExpression, Parameter, RegexpLiteral } from './tree.ts'
 
 export function startsDefinition(cursor: Cursor): boolean {
   switch (cursor.token.kind) {
@@ -110,13 +110,19 @@ function parseAlias(cursor: Cursor, start: number): Definition {
   const head = cursor.spanFrom(start)
   cursor.expect('=')
   let type = parseExpression(cursor)
-  const { source } = cursor
-  // `type A = { ... }` and `type A = Object { ... }` are short for `Object[{ ... }]`.
+  // `type A = { ... }` and `type A = Parent { ... }` are short for `Object[{ ... }]`.
+  const objectType = (hash: HashLiteral): Expression => ({
+    kind: 'access',
+    ...head,
+    target: { kind: 'typeName', ...head, name: 'Object' },
+    keys: [hash],
+  })
   if (type.kind === 'hash') {
-    type = { kind: 'access', ...head, target: { kind: 'typeName', ...head, name: 'Object' }, keys: [type] }
+    type = objectType(type)
   } else if (type.kind === 'typeName' && cursor.at('{')) {
-    const keys = [parsePrimary(cursor)]
-    type = { kind: 'access', source, start: type.start, end: cursor.end, target: type, keys }
+    const written = parsePrimary(cursor) as HashLiteral
+    const parent = type.name === 'Object' ? [] : [[{ kind: 'name', ...head, name: 'parent' }, type] as const]
+    type = objectType({ ...written, entries: [...parent, ...written.entries] })
   }
   return { kind: 'alias', ...head, name, type }
 }

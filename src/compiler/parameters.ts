@@ -1,0 +1,82 @@
+// Giving the parameters of a class or defined type their values: from the call, from Hiera, or from their defaults.
+import { metaparameterNames } from '../catalog/types/metaparameters.ts'
+import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { didYouMean } from '../diagnostics/suggest.ts'
+import { describeSafely } from '../hiera/secrets.ts'
+import type { ContainerDefinition, Parameter } from '../syntax/tree.ts'
+import { Invocation } from './calls.ts'
+import { evaluateDefault } from './closures.ts'
+import { reachedFrom } from './faults.ts'
+import type { DraftResource, Setting } from './resource.ts'
+import type { Scope } from './scope.ts'
+import { isProbed } from './unresolved.ts'
+
+export function unknownParameter(resource: DraftResource, name: string, { at }: Setting): Diagnostic | undefined {
+  const { definition } = resource.of
+  if (!definition || name === 'name' || metaparameterNames.has(name) || resource.declares(name)) return undefined
+  const help = didYouMean(name, [...definition.parameters.map((own) => own.name), ...metaparameterNames])
+  const notes = [{ message: 'its parameters are listed here', at: definition }]
+  return error('unknown-parameter', `${resource.reference} has no parameter '${name}'`, at, { help, notes })
+}
+
+function lookUpParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
+  const caller = new Invocation('lookup', definition, scope)
+  for (const parameter of definition.parameters) {
+    if ((resource.get(parameter.name) ?? null) !== null) continue
+    const key = `${definition.name}::${parameter.name}`
+    try {
+      const found = scope.compiler.hiera.lookup(key, caller)
+      // A null in data satisfies a required parameter, but gives way to a default.
+      if (found && (found.value !== null || !parameter.default)) {
+        resource.set(parameter.name, { value: found.value, at: found.at, author: definition })
+      }
+    } catch (thrown) {
+      throw reachedFrom(thrown, `while looking up ${key}`, parameter)
+    }
+  }
+}
+
+function missingParameter(resource: DraftResource, definition: ContainerDefinition, parameter: Parameter): Diagnostic {
+  const help =
+    definition.kind === 'class' ? `Pass it, or set ${definition.name}::${parameter.name} in Hiera.` : undefined
+  const notes = [{ message: 'the parameter has no default', at: parameter }]
+  return error('missing-parameter', `${resource.reference} needs a value for '${parameter.name}'`, resource.at, {
+    help,
+    notes,
+  })
+}
+
+function wrongType(resource: DraftResource, parameter: Parameter, scope: Scope): Diagnostic | undefined {
+  const { value, at } = resource.settings.get(parameter.name)!
+  const type = parameter.type && scope.compiler.types.of(parameter.type, scope)
+  if (!type || type.has(value) || isProbed(value, scope)) return undefined
+  const secret = scope.compiler.hiera.session.secrets.within(value)
+  const message = `${resource.reference}: parameter '${parameter.name}' ${describeSafely(type, { value, secret })}`
+  const notes = at === parameter ? [] : [{ message: 'the parameter is defined here', at: parameter }]
+  return error('wrong-type', message, at ?? resource.at, { notes })
+}
+
+function refuse(faults: readonly (Diagnostic | undefined)[]): void {
+  const found = faults.filter((fault) => fault !== undefined)
+  if (found.length > 0) throw new Problem(found)
+}
+
+export function bindParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
+  const { parameters } = definition
+  const unknown = [...resource.settings].map(([name, setting]) => unknownParameter(resource, name, setting))
+  if (definition.kind === 'class') lookUpParameters(resource, definition, scope)
+  const missing = parameters.filter(({ name, default: fallback }) => !fallback && !resource.settings.has(name))
+  refuse([...unknown, ...missing.map((parameter) => missingParameter(resource, definition, parameter))])
+
+  const defaulted = parameters.filter(
+    (parameter) => parameter.default && (resource.get(parameter.name) ?? null) === null,
+  )
+  for (const { name } of defaulted) resource.settings.delete(name)
+  for (const [name, { value, at }] of resource.settings) if (name !== 'name') scope.assign(name, value, at)
+  for (const parameter of defaulted) {
+    const value = evaluateDefault(parameter, parameters, scope)
+    scope.assign(parameter.name, value, parameter)
+    resource.set(parameter.name, { value, at: parameter, author: definition })
+  }
+  refuse(parameters.map((parameter) => wrongType(resource, parameter, scope)))
+}

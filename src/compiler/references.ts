@@ -1,0 +1,66 @@
+// References to resources, as values and as the catalog holds them.
+import { classTitle, parseReference, referenceTo, type Resource } from '../catalog/catalog.ts'
+import { Hash, LazyHash } from '../values/hash.ts'
+import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
+import { isArray, RichValue, type Value } from '../values/value.ts'
+
+export type Reference = Pick<Resource, 'type' | 'title'>
+
+/** The resource that a value such as `File['/a']` or `Class['a']` names. */
+export function referenceOf(value: Value): Reference | undefined {
+  if (value instanceof ClassType) {
+    return value.className === undefined ? undefined : { type: 'Class', title: classTitle(value.className) }
+  }
+  if (!(value instanceof ResourceType) || value.title === undefined) return undefined
+  return { type: value.typeName!, title: value.title }
+}
+
+/** Also takes a string, in the catalog's spelling or with the title in quotes. */
+export function readReference(value: Value): Reference | undefined {
+  if (typeof value !== 'string') return referenceOf(value)
+  return parseReference(value.replace(/^([\w:]+)\[(['"])(.*)\2\]$/s, '$1[$3]'))
+}
+
+export function referenceValue({ type, title }: Reference): Value {
+  return type === 'Class' ? new ClassType(title) : new ResourceType(type, title)
+}
+
+// Once a reference has been an attribute's value, Puppet prints it as the catalog does, and templates rely on that.
+class PassedResource extends ResourceType {
+  override text(): string {
+    return referenceTo(referenceOf(this)!)
+  }
+}
+class PassedClass extends ClassType {
+  override text(): string {
+    return referenceTo(referenceOf(this)!)
+  }
+}
+
+function holdsReference(value: Value): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  if (isArray(value)) return value.some(holdsReference)
+  if (value instanceof RichValue) return referenceOf(value) !== undefined
+  // Facts hold no references, and looking would compute them all.
+  if (!(value instanceof Hash) || value instanceof LazyHash) return false
+  for (const element of value.values()) if (holdsReference(element)) return true
+  return false
+}
+
+/** Replaces the references at any depth. A value that holds none is returned as it is. */
+function mapReferences(value: Value, replace: (reference: Reference) => Value): Value {
+  if (!holdsReference(value)) return value
+  if (isArray(value)) return value.map((element) => mapReferences(element, replace))
+  if (value instanceof Hash) return new Hash([...value].map(([key, element]) => [key, mapReferences(element, replace)]))
+  return replace(referenceOf(value)!)
+}
+
+export function asAttributeValue(value: Value): Value {
+  return mapReferences(value, ({ type, title }) =>
+    type === 'Class' ? new PassedClass(title) : new PassedResource(type, title),
+  )
+}
+
+export function withReferencesAsText(value: Value): Value {
+  return mapReferences(value, referenceTo)
+}

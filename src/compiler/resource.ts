@@ -1,0 +1,122 @@
+import { referenceTo, type Evaluation, type Resource, type Unresolved } from '../catalog/catalog.ts'
+import type { TypeNaming } from '../catalog/naming.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import type { Place } from '../diagnostics/source.ts'
+import type { ContainerDefinition } from '../syntax/tree.ts'
+import { toText } from '../values/print.ts'
+import { flatten, type Value } from '../values/value.ts'
+import type { Author, Scope } from './scope.ts'
+
+/** The value of one attribute, and who gave it. Resources declared together share one. */
+export interface Setting {
+  readonly value: Value
+  readonly at: Place | undefined
+  readonly author: Author
+  /** Written with `+>`. */
+  readonly appends?: boolean
+  /** It came from a resource default. */
+  readonly isDefault?: boolean
+  readonly unresolved?: readonly Unresolved[] | undefined
+}
+
+export type Settings = ReadonlyMap<string, Setting>
+
+/** What a type's name stands for: a provider's type, or Puppet code. */
+export interface ResourceKind {
+  /** Capitalised. */
+  readonly type: string
+  readonly kind: Resource['kind']
+  readonly naming?: TypeNaming
+  readonly definition?: ContainerDefinition
+}
+
+const validTag = /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u
+const validAsciiTag = /^\w[\w:.-]*$/
+
+/** The Unicode pattern is slow to compile, so plain names never reach it. */
+const isTag = (text: string): boolean => validAsciiTag.test(text) || (/[^\0-\x7f]/.test(text) && validTag.test(text))
+
+/** A resource while the compile is still changing it. */
+export class DraftResource {
+  readonly type: string
+  readonly settings = new Map<string, Setting>()
+  readonly tags = new Set<string>()
+  /** What it contains, in order. */
+  members: Set<DraftResource> | undefined
+  virtual = false
+  exported = false
+  /** For a class or a defined resource: its body has run, or is running. */
+  evaluated = false
+  /** What its body said with `evaluation()`. */
+  evaluation: Evaluation | undefined
+  private hasScopeTags = false
+
+  constructor(
+    readonly of: ResourceKind,
+    readonly title: string,
+    /** Where it was declared. The few resources that every catalog has were declared nowhere. */
+    readonly scope: Scope | undefined,
+    readonly at: Place | undefined,
+  ) {
+    this.type = of.type
+    this.tag(of.type)
+    // Puppet names these two with symbols and not strings, so their titles are no tags.
+    if (isTag(title) && (scope || title !== 'main')) this.tag(title)
+  }
+
+  get reference(): string {
+    return referenceTo(this)
+  }
+
+  /** Undefined where the attribute is not set. */
+  get(name: string): Value | undefined {
+    return this.settings.get(name)?.value
+  }
+
+  set(name: string, setting: Setting): void {
+    this.settings.set(name, setting)
+    if (name === 'tag') this.addTags(setting.value, setting.at)
+  }
+
+  /** Whether the type has an attribute of its own by this name. */
+  declares(name: string): boolean {
+    const { naming, definition } = this.of
+    return naming?.attributes.includes(name) ?? definition?.parameters.some((own) => own.name === name) ?? false
+  }
+
+  addTags(tags: Value, at?: Place): void {
+    for (const tag of flatten(tags)) {
+      if (tag === null) continue
+      const text = toText(tag)
+      if (!isTag(text)) {
+        const help = "A tag holds letters, digits, '_', ':', '.' and '-', and starts with none of the last three."
+        throw problem('bad-tag', `'${text}' is not a valid tag`, at, { help })
+      }
+      this.tag(text)
+    }
+  }
+
+  /** Its own tags count, and those of the code that declared it. `tag` is in lower case. */
+  isTagged(tag: string): boolean {
+    if (this.tags.has(tag)) return true
+    const container = this.scope?.body.resource
+    return container !== undefined && container !== this && container.isTagged(tag)
+  }
+
+  /** Copies the declaring container's tags, once: when its body starts, or at the end if it has none. */
+  takeScopeTags(): void {
+    if (this.hasScopeTags || !this.scope) return
+    this.hasScopeTags = true
+    for (const tag of this.scope.body.resource.tags) this.tags.add(tag)
+  }
+
+  contain(member: DraftResource): void {
+    ;(this.members ??= new Set()).add(member)
+  }
+
+  private tag(text: string): void {
+    const tag = text.toLowerCase()
+    this.tags.add(tag)
+    if (tag.includes('::')) for (const part of tag.split('::')) if (part) this.tags.add(part)
+  }
+}

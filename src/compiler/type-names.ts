@@ -1,0 +1,96 @@
+import { problem } from '../diagnostics/diagnostic.ts'
+import { Source, type Place } from '../diagnostics/source.ts'
+import { didYouMean } from '../diagnostics/suggest.ts'
+import { parseLoneExpression } from '../syntax/parse.ts'
+import type { Expression } from '../syntax/tree.ts'
+import { AliasType } from '../values/types/alias.ts'
+import { ResourceType } from '../values/types/catalog-entries.ts'
+import { coreType, coreTypeNames } from '../values/types/registry.ts'
+import { Type } from '../values/types/type.ts'
+import type { Compiler } from './compiler.ts'
+import { canonicalName } from './definitions.ts'
+import { evaluate } from './evaluate.ts'
+import { placed } from './faults.ts'
+import type { Scope } from './scope.ts'
+
+function isConstant(expression: Expression): boolean {
+  switch (expression.kind) {
+    case 'literal':
+    case 'float':
+    case 'name':
+    case 'typeName':
+    case 'regexp':
+    case 'default':
+      return true
+    case 'negate':
+      return isConstant(expression.operand)
+    case 'array':
+      return expression.elements.every(isConstant)
+    case 'hash':
+      return expression.entries.every((entry) => entry.every(isConstant))
+    case 'access':
+      return expression.target.kind === 'typeName' && expression.keys.every(isConstant)
+    default:
+      return false
+  }
+}
+
+/** What capitalised names stand for: built-in data types, aliases and resource types. */
+export class TypeNames {
+  private readonly named = new Map<string, Type>()
+  private readonly constants = new Map<Expression | string, Type>()
+
+  constructor(private readonly compiler: Compiler) {}
+
+  find(written: string): Type | undefined {
+    const known = this.named.get(written)
+    if (known) return known
+    const name = canonicalName(written)
+    const type = this.named.get(name) ?? coreType(name) ?? this.load(name)
+    if (type) this.named.set(written, type).set(name, type)
+    return type
+  }
+
+  require(name: string, at: Place): Type {
+    const type = this.find(name)
+    if (type) return type
+    const help = didYouMean(name, coreTypeNames)
+    if (help) throw problem('unknown-type', `There is no type ${name}`, at, { help })
+    throw this.compiler.definitions.unknownResourceType(canonicalName(name), at)
+  }
+
+  /** The type of a parameter or a result. Those of a defined type are the same for each instance, so they are kept. */
+  of(expression: Expression, scope: Scope): Type {
+    const known = this.constants.get(expression)
+    if (known) return known
+    const type = evaluate(expression, scope)
+    if (!(type instanceof Type)) throw problem('not-a-type', 'This is not a type', expression)
+    if (isConstant(expression)) this.constants.set(expression, type)
+    return type
+  }
+
+  parse(text: string): Type {
+    let type = this.constants.get(text)
+    if (type) return type
+    const expression = parseLoneExpression(new Source('type expression', text))
+    if (!isConstant(expression)) throw problem('not-a-type', `'${text}' is not a type`)
+    type = this.of(expression, this.compiler.top)
+    this.constants.set(text, type)
+    return type
+  }
+
+  private load(name: string): Type | undefined {
+    const { definitions, top } = this.compiler
+    const alias = definitions.alias(name)
+    if (!alias) return definitions.isResourceType(name) ? new ResourceType(name) : undefined
+    return new AliasType(alias.name, () => {
+      try {
+        if (!isConstant(alias.type))
+          throw problem('not-a-type', 'A type alias is made of types and literal values only')
+        return this.of(alias.type, top)
+      } catch (thrown) {
+        throw placed(thrown, alias)
+      }
+    })
+  }
+}
