@@ -14,7 +14,7 @@ await build({
   target: 'node20',
   format: 'cjs',
   banner: { js: '#!/usr/bin/env node' },
-  define: { 'import.meta.dirname': '__dirname' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
   logLevel: 'warning',
 })
 if (fs.existsSync('src/ruby/shim')) fs.cpSync('src/ruby/shim', 'dist/shim', { recursive: true })

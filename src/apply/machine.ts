@@ -1,0 +1,7 @@
+import * as fs from 'node:fs'
+import * as os from 'node:os'
+import type { Machine } from '../code/settings/definition.ts'
+
+export function thisMachine(): Machine {
+  return { isRoot: process.geteuid?.() === 0, home: os.homedir(), exists: fs.existsSync }
+}

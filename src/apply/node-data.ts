@@ -1,0 +1,36 @@
+// What the compiler is told of a node besides its classification: facts from a file, and the trusted data.
+import { readSource, type Files } from '../code/files.ts'
+import { parseJson } from '../data/json.ts'
+import { parseYaml } from '../data/yaml.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { Hash } from '../values/hash.ts'
+
+/** The version of Puppet whose behaviour we follow, as modules see it. */
+export const puppetVersion = '7.23.0'
+
+/** Facts as `facter --json` and `--yaml` print them, or as `puppet facts` and puppetserver's cache wrap them. */
+export function readFactsFile(files: Files, file: string): { facts: Hash; name: string | undefined } {
+  const source = readSource(files, file)
+  if (!source) throw problem('missing-file', `The facts file ${file} does not exist`)
+  const { value } = /\.ya?ml$/.test(file) ? parseYaml(source, { dates: 'text' }) : parseJson(source)
+  if (!(value instanceof Hash))
+    throw problem('bad-facts', 'A facts file holds a hash of names and values', { file, line: 1 })
+  const [wrapped, name] = [value.get('values'), value.get('name')]
+  if (wrapped instanceof Hash && typeof name === 'string') return { facts: wrapped, name }
+  const networking = value.get('networking')
+  const own =
+    value.get('clientcert') ?? (networking instanceof Hash ? networking.get('fqdn') : undefined) ?? value.get('fqdn')
+  return { facts: value, name: typeof own === 'string' ? own : undefined }
+}
+
+export function trustedData(certname: string, authenticated: 'local' | 'remote'): Hash {
+  const dot = certname.indexOf('.')
+  return Hash.of({
+    authenticated,
+    certname,
+    extensions: new Hash(),
+    hostname: dot < 0 ? certname : certname.slice(0, dot),
+    domain: dot < 0 ? null : certname.slice(dot + 1),
+    external: new Hash(),
+  })
+}

@@ -1,0 +1,171 @@
+// A site and a node, put together from the settings: what `apply`, `compile` and `lookup` all start from.
+import * as path from 'node:path'
+import type { Catalog } from '../catalog/catalog.ts'
+import { Environment } from '../code/environment.ts'
+import { diskFiles } from '../code/files.ts'
+import { readLayout, type Layout } from '../code/layout.ts'
+import { isSettingName, settingNames, type Settings } from '../code/settings/settings.ts'
+import { compileCatalog, startCompile } from '../compiler/compile.ts'
+import type { Compiler, CompileSettings, NodeData } from '../compiler/compiler.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import type { Log } from '../diagnostics/log.ts'
+import type { Source } from '../diagnostics/source.ts'
+import { machineFacts, machineName } from '../facts/index.ts'
+import { HieraCache } from '../hiera/cache.ts'
+import { queryOrFail, shell } from '../host/process.ts'
+import { RubyBridge } from '../ruby/bridge.ts'
+import { Hash } from '../values/hash.ts'
+import type { Value } from '../values/value.ts'
+import { classify, unclassified } from './classifier.ts'
+import { puppetVersion, readFactsFile, trustedData } from './node-data.ts'
+
+export interface SiteOptions {
+  readonly settings: Settings
+  readonly log: Log
+  /** The certname, in place of the setting. */
+  readonly node?: string | undefined
+  /** Facts to use in place of this machine's: a file, or the facts themselves. */
+  readonly facts?: string | Hash | undefined
+  /** In place of the site manifest: a file or folder of manifests. Or the folder of a whole control repo. */
+  readonly path?: string | undefined
+  /** Code in place of the site manifest. */
+  readonly code?: Source | undefined
+}
+
+function isControlRepo(folder: string): boolean {
+  const has = (name: string): boolean => diskFiles.kind(path.join(folder, name)) !== undefined
+  return has('environment.conf') || has('Puppetfile') || (has('manifests') && has('hiera.yaml'))
+}
+
+function layOut({ settings, log, path: given }: SiteOptions, name: string): Layout {
+  const target = given === undefined ? undefined : path.resolve(given)
+  if (target && !diskFiles.kind(target)) throw problem('missing-manifest', `There is no file or folder ${given}`)
+  const root = target && isControlRepo(target) ? target : undefined
+  const layout = readLayout(
+    diskFiles,
+    {
+      name,
+      root,
+      environmentPath: settings.get('environmentpath'),
+      baseModulePath: settings.get('basemodulepath'),
+      vendorModulePath: settings.get('vendormoduledir'),
+      defaultManifest: settings.get('default_manifest'),
+      modulePath: settings.isGiven('modulepath') ? settings.get('modulepath') : undefined,
+      setting: (used) => (isSettingName(used) ? settings.text(used) : undefined),
+    },
+    log,
+  )
+  return target && !root ? { ...layout, manifest: target } : layout
+}
+
+function settingsForCode(
+  settings: Settings,
+  { name, modulePath, manifest }: Layout,
+  certname: string,
+): Record<string, Value> {
+  const all: Record<string, Value> = {}
+  for (const each of settingNames) {
+    const value = settings.get(each)
+    all[each] = typeof value === 'boolean' ? value : settings.text(each)
+  }
+  const fixed = { storeconfigs: false, server: 'puppet', libdir: `${settings.get('vardir')}/lib`, tasks: false }
+  return { ...fixed, ...all, environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' }
+}
+
+function knockoutReach(settings: Settings, layout: Layout): CompileSettings['knockoutReach'] {
+  const written = layout.overrides.get('knockout_reach')
+  if (!written) return settings.get('knockout_reach')
+  if (written.value === 'all' || written.value === 'adjacent') return written.value
+  throw problem('bad-setting', `knockout_reach must be one of all, adjacent, not '${written.value}'`, written.at)
+}
+
+export class Site {
+  readonly settings: Settings
+  readonly log: Log
+  readonly environment: Environment
+  readonly bridge: RubyBridge
+  readonly node: NodeData
+  private readonly compileSettings: CompileSettings
+  private readonly hieraCache = new HieraCache()
+
+  constructor(options: SiteOptions) {
+    const { settings, log } = options
+    this.settings = settings
+    this.log = log
+    const given =
+      typeof options.facts === 'string'
+        ? readFactsFile(diskFiles, path.resolve(options.facts))
+        : options.facts && { facts: options.facts, name: undefined }
+    const certname = options.node ?? (settings.get('certname') || given?.name || machineName())
+    const name = options.node ?? (settings.get('node_name_value') || certname)
+    const classification =
+      settings.get('node_terminus') === 'exec' ? classify(settings.get('external_nodes'), name) : unclassified
+
+    const layout = layOut(options, classification.environment ?? settings.get('environment'))
+    const environment = new Environment(diskFiles, layout, options.code)
+    const forCode = settingsForCode(settings, layout, certname)
+    const ruby = settings.get('ruby') || undefined
+    this.environment = environment
+    this.bridge = new RubyBridge({ ruby, log, settings: forCode, libDirs: () => environment.moduleFolders('lib') })
+    this.compileSettings = {
+      strict: settings.get('strict'),
+      strictVariables: settings.get('strict_variables'),
+      hieraConfig: settings.get('data_binding_terminus') === 'none' ? undefined : settings.get('hiera_config'),
+      codeDir: settings.get('codedir'),
+      knockoutReach: knockoutReach(settings, layout),
+      all: Hash.of(forCode),
+    }
+
+    const facts = given?.facts ?? this.gatherFacts(certname)
+    if (given) this.bridge.serve('facts.value', (fact: string) => facts.get(fact))
+    const server = given ? { serverversion: puppetVersion, servername: 'puppet' } : {}
+    this.node = {
+      name,
+      facts,
+      trusted: trustedData(certname, given ? 'remote' : 'local'),
+      serverFacts: Hash.of({ ...server, environment: layout.name }),
+      parameters: classification.parameters,
+      classes: classification.classes,
+    }
+  }
+
+  /** A compile in which no manifest has run yet. */
+  startCompile(): Compiler {
+    const { environment, node, log, bridge, hieraCache } = this
+    const runProgram = (command: string, args: readonly string[]): string =>
+      queryOrFail([command, ...args], { cwd: path.dirname(command) })
+    return startCompile({ environment, node, log, bridge, hieraCache, runProgram, settings: this.compileSettings })
+  }
+
+  compile(compiler = this.startCompile()): Catalog {
+    // Ruby boots on another core while the first manifests are read.
+    if (this.environment.moduleFolders('lib').length > 0) this.bridge.start()
+    return compileCatalog(compiler, { version: this.version(), codeId: null, uuid: crypto.randomUUID() })
+  }
+
+  close(): void {
+    this.bridge.close()
+  }
+
+  private version(): string | number {
+    const { configVersion } = this.environment.layout
+    return configVersion === undefined ? Math.floor(Date.now() / 1000) : queryOrFail(shell(configVersion)).trim()
+  }
+
+  private gatherFacts(certname: string): Hash {
+    const { environment, bridge, log, settings } = this
+    return machineFacts({
+      bridge,
+      log,
+      customDirs: environment.moduleFolders('lib/facter'),
+      externalDirs: environment.moduleFolders('facts.d'),
+      includeLegacy: settings.get('include_legacy_facts'),
+      fixed: {
+        clientcert: certname,
+        clientversion: puppetVersion,
+        clientnoop: settings.get('noop'),
+        puppetversion: puppetVersion,
+      },
+    })
+  }
+}

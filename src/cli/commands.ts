@@ -1,0 +1,14 @@
+import type { Command } from './command.ts'
+
+interface Entry {
+  readonly summary: string
+  /** A command's code is loaded only when it is the one that runs. */
+  load(): Promise<Command>
+}
+
+export const commands: Readonly<Record<string, Entry>> = {
+  compile: {
+    summary: "Print a node's catalog",
+    load: async () => (await import('./compile.ts')).compileCommand,
+  },
+}

@@ -1,0 +1,70 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts'
+import { logLevels, type Log, type LogLevel } from '../diagnostics/log.ts'
+import { renderDiagnostic } from './render-diagnostic.ts'
+import { coloured, plain, type Paint, type Style } from './style.ts'
+
+export type Stream = 'stdout' | 'stderr'
+
+const labels: Readonly<Record<LogLevel, readonly [string, Style]>> = {
+  debug: ['Debug', 'dim'],
+  info: ['Info', 'blue'],
+  notice: ['Notice', 'green'],
+  warning: ['Warning', 'yellow'],
+  err: ['Error', 'red'],
+  alert: ['Alert', 'red'],
+  emerg: ['Emergency', 'red'],
+  crit: ['Critical', 'red'],
+}
+
+/** All that a command prints. */
+export class Terminal implements Log {
+  level: LogLevel = 'notice'
+  colour = !process.env.NO_COLOR
+  /** Where messages below warnings go. A command whose result is on standard output leaves them on standard error. */
+  notices: Stream = 'stderr'
+  private readonly opened = new Set<Stream>()
+
+  shows(level: LogLevel): boolean {
+    return logLevels.indexOf(level) >= logLevels.indexOf(this.level)
+  }
+
+  isTerminal(stream: Stream): boolean {
+    return this.open(stream).isTTY === true && process.env.TERM !== 'dumb'
+  }
+
+  paint(stream: Stream): Paint {
+    return this.colour && this.isTerminal(stream) ? coloured : plain
+  }
+
+  write(stream: Stream, text: string): void {
+    this.open(stream).write(text)
+  }
+
+  /** A command's result. */
+  print(text: string): void {
+    this.write('stdout', text.endsWith('\n') ? text : `${text}\n`)
+  }
+
+  say(level: LogLevel, message: string, source?: string): void {
+    if (!this.shows(level)) return
+    const stream = logLevels.indexOf(level) < logLevels.indexOf('warning') ? this.notices : 'stderr'
+    const [label, style] = labels[level]
+    this.write(stream, `${this.paint(stream)(style, `${label}:`)} ${source ? `${source}: ` : ''}${message}\n`)
+  }
+
+  report(diagnostic: Diagnostic): void {
+    if (diagnostic.severity === 'warning' && !this.shows('warning')) return
+    this.write('stderr', `${renderDiagnostic(diagnostic, this.paint('stderr'), process.cwd())}\n`)
+  }
+
+  private open(stream: Stream): NodeJS.WriteStream {
+    if (!this.opened.has(stream)) {
+      this.opened.add(stream)
+      // A reader that has gone away, such as `head`, must not stop a run half way.
+      process[stream].on('error', (error: NodeJS.ErrnoException) => {
+        if (error.code !== 'EPIPE') process.exitCode ||= 1
+      })
+    }
+    return process[stream]
+  }
+}
