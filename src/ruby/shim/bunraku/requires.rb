@@ -100,11 +100,18 @@ end
 {
   Base64: 'base64', CGI: 'cgi', Date: 'date', DateTime: 'date', Digest: 'digest', ERB: 'erb', Etc: 'etc',
   FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', JSON: 'json', Monitor: 'monitor',
-  Net: 'net/http', OpenSSL: 'openssl', OpenStruct: 'ostruct', Open3: 'open3', Pathname: 'pathname', Psych: 'yaml',
+  OpenSSL: 'openssl', OpenStruct: 'ostruct', Open3: 'open3', Pathname: 'pathname', Psych: 'yaml',
   RbConfig: 'rbconfig', Resolv: 'resolv', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
   SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket', TCPSocket: 'socket',
   UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio', StringScanner: 'strscan',
   Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib', Benchmark: 'benchmark'
 }.each { |name, feature| Object.autoload(name, feature) unless Object.const_defined?(name) }
+
+# Several libraries share this namespace, so it cannot be an autoload of one of them.
+module Net
+  def self.const_missing(name)
+    name.start_with?('HTTP') && require('net/http') ? const_get(name) : super
+  end
+end
 
 require_relative 'core_extensions'

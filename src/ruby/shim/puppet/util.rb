@@ -9,19 +9,19 @@ module Puppet
 
     WINDOWS_ROOT = %r{\A(?:[a-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}i.freeze
 
-    def self.get_env(name, _mode = nil)
+    module_function
+
+    def get_env(name, _mode = nil)
       ENV.fetch(name, nil)
     end
 
-    def self.set_env(name, value = nil, _mode = nil)
+    def set_env(name, value = nil, _mode = nil)
       ENV[name] = value
     end
 
-    def self.get_environment(_mode = nil)
+    def get_environment(_mode = nil)
       ENV.to_h
     end
-
-    module_function
 
     def absolute_path?(path, platform = nil)
       platform == :windows ? path.to_s.match?(WINDOWS_ROOT) : path.to_s.start_with?('/')
