@@ -23,7 +23,9 @@ const families: Readonly<Record<string, string>> = { xenhvm: 'xen', xenu: 'xen',
 function container(machine: Machine): string | undefined {
   const groups = machine.read('/proc/1/cgroup') ?? ''
   const declared = /(?:^|\0)container=([^\0]+)/.exec(machine.read('/proc/1/environ') ?? '')?.[1]
-  if (/\/docker[/-]/.test(groups) || machine.exists('/.dockerenv')) return 'docker'
+  // Not /.dockerenv, which lives on in machines made from an image. Docker mounts the container's own host name.
+  const mounted = /\/docker\/containers\/\S+ \/etc\/hostname /.test(machine.read('/proc/self/mountinfo') ?? '')
+  if (mounted || /\/docker[/-]/.test(groups)) return 'docker'
   if (/\/lxc[/.]/.test(groups) || declared?.startsWith('lxc')) return 'lxc'
   if (machine.exists('/run/.containerenv')) return 'podman'
   if (machine.exists('/proc/vz') && !machine.exists('/proc/bc')) return 'openvzve'
