@@ -34,6 +34,8 @@ export interface DataSource {
   find(root: string, segments: readonly Segment[], search: Search): Traced | undefined
   /** The value as it is written, where that can be had without running anything. */
   peek?(root: string): Traced | undefined
+  /** The keys that it is known to have. */
+  keys(): Iterable<Value>
 }
 
 export function openSource(session: Session, location: Location): DataSource {
@@ -96,6 +98,10 @@ class FileSource implements DataSource {
     return this.file !== undefined
   }
 
+  keys(): Iterable<Value> {
+    return this.data?.keys() ?? []
+  }
+
   peek(root: string): Traced | undefined {
     const value = this.exists() ? this.data!.get(root) : undefined
     return value === undefined ? undefined : { value, origin: outlineOf(this.file!.outline, root)! }
@@ -142,6 +148,10 @@ class BackendSource implements DataSource {
   exists(): boolean {
     const { level, address } = this.location
     return (this.present ??= level.form !== 'path' || this.session.options.files.kind(address!) !== undefined)
+  }
+
+  keys(): Iterable<Value> {
+    return this.data?.keys() ?? []
   }
 
   find(root: string, segments: readonly Segment[], search: Search): Traced | undefined {

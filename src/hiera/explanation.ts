@@ -1,4 +1,5 @@
 import { Problem } from '../diagnostics/diagnostic.ts'
+import { nearest } from '../diagnostics/suggest.ts'
 import type { Value } from '../values/value.ts'
 import type { DataSource } from './data-source.ts'
 import type { Knockout } from './deep-merge.ts'
@@ -40,6 +41,17 @@ export class Explanation {
     readonly key: string,
     public root = key,
   ) {}
+
+  /** For a key that has no value: the key in the same files that it is most likely a slip for. */
+  nearestKey(): string | undefined {
+    const keys = this.layers.flatMap(({ sources }) => sources.flat().flatMap((source) => [...source.keys()]))
+    return keys.includes(this.root)
+      ? undefined
+      : nearest(
+          this.root,
+          keys.filter((key) => typeof key === 'string'),
+        )
+  }
 
   outcomeOf(source: DataSource): Outcome {
     const answer = this.answers.get(source)

@@ -48,6 +48,8 @@ export interface Account {
   readonly key: string
   /** Undefined where nothing was found. */
   readonly value: Value | undefined
+  /** Where nothing was found: a key of nearly the same spelling. */
+  readonly similar_key: string | undefined
   readonly strategy: string
   readonly chosen_by: Explanation['chosenBy']
   /** What `lookup_options` say, even where the caller outweighed them. */
@@ -91,6 +93,7 @@ export function accountOf(explanation: Explanation, secrets: Secrets): Account {
   return {
     key,
     value: value === undefined ? undefined : safe(value),
+    similar_key: merged ? undefined : explanation.nearestKey(),
     strategy: strategy.name,
     chosen_by: chosenBy,
     merge_option: optionAccount(mergeOptions, mergeOptions?.merge),

@@ -3,8 +3,9 @@ import { isArray, type Value } from '../../values/value.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Account, LayerAccount, OptionAccount, Part, SourceAccount } from './account.ts'
 
-/** Shortens the paths in a place. */
-export type Shorten = (place: string) => string
+/** A place below the current folder is shown relative to it. */
+const shorten = (place: string): string =>
+  place.startsWith(`${process.cwd()}/`) ? place.slice(process.cwd().length + 1) : place
 
 const maxValueWidth = 70
 
@@ -22,13 +23,13 @@ function columns(rows: readonly (readonly [string, string])[]): string[] {
   return rows.map(([left, right]) => (right ? `${left.padEnd(width)}  ${right}` : left))
 }
 
-function headline({ key, value }: Account): string {
-  if (value === undefined) return `${key} has no value`
+function headline({ key, value, similar_key }: Account): string {
+  if (value === undefined) return `${key} has no value${similar_key ? `. Did you mean '${similar_key}'?` : ''}`
   // A long collection follows part by part.
   return `${key} = ${isArray(value) || value instanceof Hash ? brief(value) : inspect(value)}`
 }
 
-function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account, shorten: Shorten): string[] {
+function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account): string[] {
   const from = ({ entry, at }: OptionAccount): string => `the lookup_options of '${entry}' at ${shorten(at)}`
   const lines: string[] = []
   if (chosen_by === 'lookup_options') {
@@ -47,7 +48,7 @@ function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account, 
   return lines
 }
 
-function sourceRows(source: SourceAccount, backend: string, shorten: Shorten): [string, string][] {
+function sourceRows(source: SourceAccount, backend: string): [string, string][] {
   const { location, written, outcome, found, remarks } = source
   const place = `    ${shorten(found?.at ?? location ?? backend)}`
   const words = { 'no-file': 'no such file', 'no-key': 'no such key', 'not-asked': 'not asked' }
@@ -56,7 +57,7 @@ function sourceRows(source: SourceAccount, backend: string, shorten: Shorten): [
   return [[place, said + pattern], ...remarks.map((remark): [string, string] => ['', `  ${remark}`])]
 }
 
-function layerLines({ layer, module, config, levels }: LayerAccount, shorten: Shorten): string[] {
+function layerLines({ layer, module, config, levels }: LayerAccount): string[] {
   const titles: Record<string, string> = {
     global: 'Global layer',
     environment: 'Environment layer',
@@ -65,13 +66,13 @@ function layerLines({ layer, module, config, levels }: LayerAccount, shorten: Sh
   }
   const rows = levels.flatMap(({ name, backend, patterns, sources }): [string, string][] => [
     [`  ${name}`, ''],
-    ...sources.flatMap((source) => sourceRows(source, backend, shorten)),
+    ...sources.flatMap((source) => sourceRows(source, backend)),
     ...(sources.length === 0 ? [[`    ${patterns.join(', ')}`, 'names no file'] as [string, string]] : []),
   ])
   return [`${titles[layer]} (${shorten(config)})`, ...columns(rows)]
 }
 
-function knockoutLines({ knockouts }: Account, shorten: Shorten): string[] {
+function knockoutLines({ knockouts }: Account): string[] {
   return knockouts.flatMap(({ mark, removed }) => {
     const by = `${brief(mark.value)} at ${shorten(mark.at)}`
     if (removed.length === 0) return [`${by} knocked out nothing`]
@@ -86,7 +87,7 @@ function dotted(path: Part['path']): string {
   return path.map(segment).join('.')
 }
 
-function partLines({ parts }: Account, shorten: Shorten): string[] {
+function partLines({ parts }: Account): string[] {
   return columns(
     parts.flatMap(({ path, value, at, outranks }): [string, string][] => [
       [`  ${shorten(at)}`, path.length === 0 ? brief(value) : `${dotted(path)} = ${brief(value)}`],
@@ -101,43 +102,38 @@ const paragraphs = (...groups: readonly (readonly string[])[]): string =>
 const titled = (title: string, lines: readonly string[]): string[] => (lines.length > 0 ? [title, ...lines] : [])
 
 /** For `--explain`: every level that was tried. */
-export function explanationText(account: Account, shorten: Shorten): string {
+export function explanationText(account: Account): string {
   return paragraphs(
-    [headline(account), ...mergeLines(account, shorten)],
-    ...account.layers.map((layer) => layerLines(layer, shorten)),
+    [headline(account), ...mergeLines(account)],
+    ...account.layers.map((layer) => layerLines(layer)),
     account.layers.length === 0 ? ['No layer has a hiera.yaml.'] : [],
-    knockoutLines(account, shorten),
-    titled('The result comes from', partLines(account, shorten)),
+    knockoutLines(account),
+    titled('The result comes from', partLines(account)),
   )
 }
 
 /** For `--explain-options`. `key` is the key whose entry is wanted. */
-export function optionsText(
-  account: Account,
-  key: string | undefined,
-  entry: string | undefined,
-  shorten: Shorten,
-): string {
+export function optionsText(account: Account, key: string | undefined, entry: string | undefined): string {
   const applies = entry === undefined ? `No entry applies to ${key}.` : `The entry '${entry}' applies to ${key}.`
   return paragraphs(
     [
       'lookup_options, merged as hashes: a higher level replaces a whole entry',
       ...(key === undefined ? [] : [applies]),
     ],
-    ...account.layers.map((layer) => layerLines(layer, shorten)),
-    titled('The result comes from', partLines(account, shorten)),
+    ...account.layers.map((layer) => layerLines(layer)),
+    titled('The result comes from', partLines(account)),
   )
 }
 
 /** For `why`: only what made the value. */
-export function summaryText(account: Account, shorten: Shorten): string {
+export function summaryText(account: Account): string {
   const sources = account.layers.flatMap(({ levels }) => levels.flatMap((level) => level.sources))
   const remarks = sources.flatMap(({ found, remarks: made }) =>
     found ? made.map((one) => `At ${shorten(found.at)}, ${one}`) : [],
   )
   const plain = account.chosen_by === 'default' && !account.convert_to
   return paragraphs(
-    [headline(account), ...partLines(account, shorten)],
-    [...(plain ? [] : mergeLines(account, shorten)), ...knockoutLines(account, shorten), ...remarks],
+    [headline(account), ...partLines(account)],
+    [...(plain ? [] : mergeLines(account)), ...knockoutLines(account), ...remarks],
   )
 }

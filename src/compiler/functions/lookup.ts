@@ -4,7 +4,7 @@ import type { LookupContext } from '../../hiera/context.ts'
 import type { DataFormat } from '../../hiera/cache.ts'
 import { readData } from '../../hiera/data-source.ts'
 import { Eyaml } from '../../hiera/eyaml.ts'
-import type { Found, Hiera, LookupRequest } from '../../hiera/hiera.ts'
+import type { Found, LookupRequest } from '../../hiera/hiera.ts'
 import { describeSafely } from '../../hiera/secrets.ts'
 import { firstFound, parseStrategy, type Strategy } from '../../hiera/strategy.ts'
 import { Hash } from '../../values/hash.ts'
@@ -14,10 +14,9 @@ import { scalarType } from '../../values/types/families.ts'
 import type { Type } from '../../values/types/type.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
 import { isArray, kindOf, type Value } from '../../values/value.ts'
+import type { CompilerCall } from './compiler-function.ts'
 import type { Call, FunctionFamily, PuppetFunction } from './function.ts'
 import { allowsBlock, arg, arrayOf, either, ofKind, optional, parameter, rest, takes } from './signature.ts'
-
-type HieraCall = Call & { readonly hiera: Hiera }
 
 /** All that a call of `lookup` can ask. */
 export interface Question extends LookupRequest {
@@ -83,7 +82,7 @@ const strategyOf = (value: Value | undefined): Strategy | undefined =>
   value === undefined || value === null ? undefined : parseStrategy(value)
 
 /** The first of the names that has a value, or else a default. Undefined where there is neither. */
-export function answer(question: Question, call: Omit<HieraCall, 'at' | 'name' | 'log'>): Value | undefined {
+export function answer(question: Question, call: CompilerCall): Value | undefined {
   const { names: asked, type, override, defaults } = question
   const keys = typeof asked === 'string' ? [asked] : asked
   const checked = (what: string, found: Pick<Found, 'value'> & Partial<Found>): Value => {
@@ -102,7 +101,7 @@ export function answer(question: Question, call: Omit<HieraCall, 'at' | 'name' |
   return value === undefined ? undefined : checked(`The default for ${inspect(asked)}`, { value })
 }
 
-function ask(question: Question, call: HieraCall): Value {
+function ask(question: Question, call: CompilerCall): Value {
   const value = answer(question, call)
   if (value !== undefined) return value
   const asked = isArray(question.names) ? `any of ${inspect(question.names)}` : inspect(question.names)
@@ -112,10 +111,10 @@ function ask(question: Question, call: HieraCall): Value {
 }
 
 /** `hiera(key, default, level)` and its kin. With a block, the level comes second. */
-function classic(strategy: Strategy): PuppetFunction<HieraCall> {
+function classic(strategy: Strategy): PuppetFunction<CompilerCall> {
   return takes(
     [arg.string, optional(arg.any), optional(arg.any)],
-    ([key, second, third], call: HieraCall) => {
+    ([key, second, third], call: CompilerCall) => {
       if (call.block && third !== undefined)
         throw problem('unexpected-block', `${call.name} takes a default or a block, not both`)
       const { session } = call.hiera
@@ -131,17 +130,22 @@ function classic(strategy: Strategy): PuppetFunction<HieraCall> {
 
 const context = ofKind<LookupContext>('Puppet::LookupContext')
 
-function dataOf(options: Hash, format: DataFormat, call: HieraCall): Hash {
+function pathOf(options: Hash, call: Call): string {
   const file = options.get('path')
   if (typeof file !== 'string') throw problem('hiera-bad-config', `${call.name} needs a path, a glob or mapped_paths`)
-  const read = readData(call.hiera.session, path.resolve(file), format)
+  return path.resolve(file)
+}
+
+function dataOf(options: Hash, format: DataFormat, call: CompilerCall): Hash {
+  const file = pathOf(options, call)
+  const read = readData(call.hiera.session, file, format)
   if (!read) throw problem('file-not-found', `There is no file ${file}`)
   return read.data
 }
 
 /** Hiera reads these formats itself, with their lines. The functions are for backends that build on them. */
-function dataHash(format: DataFormat): PuppetFunction<HieraCall> {
-  return takes([arg.hash, context], ([options], call: HieraCall) => {
+function dataHash(format: DataFormat): PuppetFunction<CompilerCall> {
+  return takes([arg.hash, context], ([options], call: CompilerCall) => {
     const extra = [...options.keys()].find((key) => key !== 'path' && key !== 'uri')
     if (extra !== undefined)
       throw problem('hiera-bad-config', `${call.name} takes no options, but has ${inspect(extra)}`)
@@ -151,8 +155,8 @@ function dataHash(format: DataFormat): PuppetFunction<HieraCall> {
 
 const hieraArray = classic({ name: 'unique' })
 
-export const lookupFunctions: FunctionFamily<HieraCall> = {
-  lookup: takes([rest(arg.any)], (args, call: HieraCall) => ask(questionOf(args, call), call), allowsBlock(1)),
+export const lookupFunctions: FunctionFamily<CompilerCall> = {
+  lookup: takes([rest(arg.any)], (args, call: CompilerCall) => ask(questionOf(args, call), call), allowsBlock(1)),
   hiera: classic(firstFound),
   hiera_array: hieraArray,
   hiera_hash: classic({ name: 'hash' }),
@@ -163,7 +167,11 @@ export const lookupFunctions: FunctionFamily<HieraCall> = {
   },
   yaml_data: dataHash('yaml'),
   json_data: dataHash('json'),
-  eyaml_lookup_key: takes([arg.string, arg.hash, context], ([key, options, given], call: HieraCall) => {
+  hocon_data: takes([arg.hash, context], ([options], call: CompilerCall) => {
+    const file = pathOf(options, call)
+    return call.compiler.ruby.run('hocon.load', [file], file, { call, args: [] })
+  }),
+  eyaml_lookup_key: takes([arg.string, arg.hash, context], ([key, options, given], call: CompilerCall) => {
     const value = dataOf(options, 'yaml', call).get(key)
     if (value === undefined) return given.callMethod('not_found', [])
     return new Eyaml(call.hiera.session.options.files, options).open(value, given.search)
