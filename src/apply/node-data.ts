@@ -12,7 +12,7 @@ export const puppetVersion = '7.23.0'
 export function readFactsFile(files: Files, file: string): { facts: Hash; name: string | undefined } {
   const source = readSource(files, file)
   if (!source) throw problem('missing-file', `The facts file ${file} does not exist`)
-  const { value } = /\.ya?ml$/.test(file) ? parseYaml(source, { dates: 'text' }) : parseJson(source)
+  const { value } = /\.ya?ml$/.test(file) ? parseYaml(source, { dates: 'text', objects: 'plain' }) : parseJson(source)
   if (!(value instanceof Hash))
     throw problem('bad-facts', 'A facts file holds a hash of names and values', { file, line: 1 })
   const [wrapped, name] = [value.get('values'), value.get('name')]

@@ -11,4 +11,12 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: "Print a node's catalog",
     load: async () => (await import('./compile.ts')).compileCommand,
   },
+  lookup: {
+    summary: "Print a key's value in Hiera",
+    load: async () => (await import('./lookup.ts')).lookupCommand,
+  },
+  why: {
+    summary: 'Show where a value came from',
+    load: async () => (await import('./why.ts')).whyCommand,
+  },
 }

@@ -14,7 +14,7 @@ import { Hash, LazyHash } from '../values/hash.ts'
 import { inspect } from '../values/print.ts'
 import { nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
 import { accountOf } from './explanation/account.ts'
-import { formatOf, render, type Format } from './explanation/output.ts'
+import { formatOf, render, repoFlag, type Format } from './explanation/output.ts'
 import { explanationText, optionsText } from './explanation/text.ts'
 
 const isOn = (flags: Flags, name: string): boolean => flags.get(name) === 'true'
@@ -101,6 +101,7 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
   ],
   flags: {
     ...nodeFlags,
+    ...repoFlag,
     merge: { placeholder: 'first|unique|hash|deep', doc: 'How to merge, whatever lookup_options say.' },
     'knock-out-prefix': { placeholder: 'TEXT', doc: 'With --merge deep: what marks an element to remove.' },
     'sort-merged-arrays': { doc: 'With --merge deep: sort the arrays.' },
@@ -124,7 +125,13 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
     const strategy = strategyOf(flags)
     const changed = partialFacts(flags)
     const log = compiles ? terminal : withoutUnsetVariables(terminal)
-    const site = new Site({ settings, log, node: flags.get('node'), facts: changed ? undefined : flags.get('facts') })
+    const site = new Site({
+      settings,
+      log,
+      path: flags.get('repo'),
+      node: flags.get('node'),
+      facts: changed ? undefined : flags.get('facts'),
+    })
     try {
       const compiler = changed ? withFacts(site.startCompile(), changed) : site.startCompile()
       if (compiles) site.compile(compiler)

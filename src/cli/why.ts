@@ -4,7 +4,7 @@ import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import type { Explanation } from '../hiera/explanation.ts'
 import { nodeFlags, siteSettingNames, type Command } from './command.ts'
 import { accountOf } from './explanation/account.ts'
-import { formatOf, render } from './explanation/output.ts'
+import { formatOf, render, repoFlag } from './explanation/output.ts'
 import { explanationText, summaryText } from './explanation/text.ts'
 
 export const whyCommand: Command = {
@@ -17,6 +17,7 @@ Nothing on the machine changes. It exits 1 if the key has no value or the code f
   ],
   flags: {
     ...nodeFlags,
+    ...repoFlag,
     'render-as': { placeholder: 's|json|yaml', doc: 'The format: by default, text (s).' },
   },
   settings: [...siteSettingNames, 'knockout_reach'],
@@ -28,7 +29,13 @@ Nothing on the machine changes. It exits 1 if the key has no value or the code f
     const format = formatOf(flags, 's')
     // The code's own notices are not what was asked for.
     if (terminal.level === 'notice') terminal.level = 'warning'
-    const site = new Site({ settings, log: terminal, node: flags.get('node'), facts: flags.get('facts') })
+    const site = new Site({
+      settings,
+      log: terminal,
+      path: flags.get('repo'),
+      node: flags.get('node'),
+      facts: flags.get('facts'),
+    })
     try {
       const compiler = site.startCompile()
       const { hiera } = compiler

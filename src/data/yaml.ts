@@ -16,6 +16,8 @@ export interface YamlOptions {
   readonly symbols?: 'name' | 'keep'
   /** An unquoted date or time is an error, as in Puppet. With `text`, it is a string. */
   readonly dates?: 'refuse' | 'text'
+  /** A `!ruby/object` is an error. With `plain`, it is a hash of its fields. */
+  readonly objects?: 'refuse' | 'plain'
 }
 
 /** The first document of a YAML text, as Ruby reads it. That of an empty text is `undef`. */
@@ -67,7 +69,7 @@ class Composer {
 
   private unanchored(node: YamlNode, depth: number): Composed {
     this.values++
-    if (node.tag !== undefined) this.refuseRubyObject(node, node.tag)
+    if (node.tag !== undefined && this.options.objects !== 'plain') this.refuseRubyObject(node, node.tag)
     if (node.kind === 'alias') return this.alias(node, depth)
     if (node.kind !== 'mapping' && node.kind !== 'sequence') {
       return { value: this.scalar(node), outline: this.span(node) }

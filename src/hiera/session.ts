@@ -20,7 +20,6 @@ export interface HieraOptions {
   readonly codeDir?: string | undefined
   readonly knockoutReach: KnockoutReach
   readonly strict: 'off' | 'warning' | 'error'
-  readonly strictVariables?: boolean
 }
 
 /** How deep lookups may nest through interpolation and backends, and how many one lookup may set off. */

@@ -1,4 +1,4 @@
-// What `lookup` and `why` share: the formats of their results.
+// What `lookup` and `why` share: a flag, and the formats of their results.
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { toYaml } from '../../data/yaml-writer.ts'
 import { rubyText } from '../../values/format/ruby-text.ts'
@@ -6,6 +6,10 @@ import { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
 import { Float, isArray, RichValue, type Value } from '../../values/value.ts'
 import type { Flags } from '../command.ts'
+
+export const repoFlag = {
+  repo: { placeholder: 'DIR', doc: 'A control repo to use in place of an environment of the environmentpath.' },
+}
 
 export type Format = 'yaml' | 'json' | 's'
 
