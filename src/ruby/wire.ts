@@ -2,6 +2,7 @@ import { problem } from '../diagnostics/diagnostic.ts'
 import { construct } from '../values/construct.ts'
 import { LazyHash } from '../values/hash.ts'
 import { Regexp } from '../values/regexp.ts'
+import { Timespan } from '../values/time/timespan.ts'
 import { AliasType } from '../values/types/alias.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { Type } from '../values/types/type.ts'
@@ -57,7 +58,7 @@ export class Wire {
     if (value instanceof Type) {
       return ['Type', this.hold(value), value instanceof AliasType ? 'TypeAlias' : value.name, value.name, null]
     }
-    return ['Held', this.hold(value), value.kind, value.toString()]
+    return ['Held', this.hold(value), value.kind, value instanceof Timespan ? value.exactText() : value.toString()]
   }
 
   private readonly build = (tag: string, [first = null, second = null]: readonly Value[]): Value => {

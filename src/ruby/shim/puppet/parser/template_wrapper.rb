@@ -1,5 +1,22 @@
 # frozen_string_literal: true
 
+module Bunraku
+  # Holds the methods and constants that templates define. Later templates see them, but not the next compile's.
+  module TemplateCode
+    class << self
+      def forget
+        instance_methods(false).each { |name| remove_method(name) }
+        constants(false).each { |name| remove_const(name) }
+      end
+    end
+
+    # No local variable of ours is in it to hide a template's method.
+    def self.clean_binding
+      binding
+    end
+  end
+end
+
 module Puppet
   module Parser
     # The `self` of an ERB template. Only the variables that the template names are sent with it.
@@ -11,7 +28,8 @@ module Puppet
 
       class << self
         def render(scope, file, text, variables)
-          current.new(scope).__send__(:__render, file, text, variables)
+          Bunraku::Session.memo[:templates] ||= Bunraku::TemplateCode.forget
+          new(scope).__send__(:__render, file, text, variables)
         end
 
         # Each template becomes a method, so it is parsed once however often it is rendered.
@@ -22,25 +40,15 @@ module Puppet
 
         private
 
-        # A method that one template defines can be called by later ones, but not in the next compile.
-        def current
-          Bunraku::Session.memo[:templates] ||= begin
-            Helpers.instance_methods(false).each { |name| Helpers.remove_method(name) }
-            self
-          end
-        end
-
         def compile(file, text)
           # ERB's code starts with a line of its own, before the template's first.
           code = "proc do\n#{ERB.new(text, trim_mode: '-').src}\nend"
-          body = Helpers.module_eval(code, file || '(inline template)', -1)
-          Module.new { define_method(:render, &body) }.instance_method(:render)
+          body = Bunraku::TemplateCode.clean_binding.eval(code, file || '(inline template)', -1)
+          ::Module.new { define_method(:render, &body) }.instance_method(:render)
         end
       end
 
-      # Holds the methods that templates define.
-      module Helpers; end
-      include Helpers
+      include Bunraku::TemplateCode
 
       def initialize(scope)
         @__scope__ = scope

@@ -65,7 +65,7 @@ module Puppet
         end
 
         def to_wire
-          [:New, self.class.kind, to_s]
+          [:New, self.class.kind, exact_text]
         end
 
         private
@@ -97,6 +97,7 @@ module Puppet
         def to_s
           to_time.strftime('%FT%T.%N UTC')
         end
+        alias exact_text to_s
       end
 
       # A length of time.
@@ -132,11 +133,15 @@ module Puppet
         end
 
         def to_s
-          return "-#{-self}" if nsecs.negative?
+          Bunraku::Bridge.call('value.text', self)
+        end
+
+        # Puppet's own text for a span does not always read back as the same span.
+        def exact_text
+          return "-#{(-self).exact_text}" if nsecs.negative?
 
           Kernel.format('%<days>d-%<hours>02d:%<minutes>02d:%<seconds>02d.%<nanoseconds>09d',
                         days: days, hours: hours, minutes: minutes, seconds: seconds, nanoseconds: nanoseconds)
-                .sub(/(?<=\d)0+\z/, '')
         end
       end
     end
