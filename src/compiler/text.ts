@@ -30,7 +30,7 @@ export function evaluateInterpolation(interpolation: Interpolation, scope: Scope
 
 function checkBase64({ text }: Source): void {
   const packed = text.replace(/\s/g, '')
-  if (packed.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(packed)) throw problem('syntax', 'it is not Base64')
+  if (packed.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(packed)) throw problem('syntax', 'It is not Base64')
 }
 
 const syntaxCheckers: ReadonlyMap<string, (source: Source) => unknown> = new Map<string, (source: Source) => unknown>([
@@ -48,7 +48,10 @@ export function evaluateHeredoc(heredoc: Heredoc, scope: Scope): Value {
     if (typeof text === 'string') syntaxCheckers.get(syntax)?.(new Source('heredoc', text))
   } catch (thrown) {
     if (!(thrown instanceof Problem)) throw thrown
-    throw problem('bad-heredoc', `This heredoc is not valid ${syntax}: ${thrown.message}`, heredoc)
+    throw problem('bad-heredoc', `This heredoc fails its check as ${syntax}. ${thrown.message}`, heredoc).addNote(
+      'its text starts here',
+      heredoc.text,
+    )
   }
   return text
 }

@@ -1,5 +1,5 @@
 // Quoted strings and heredocs: escapes, margins and interpolation.
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { warning, type Diagnostic, type Problem } from '../diagnostics/diagnostic.ts'
 import type { Source } from '../diagnostics/source.ts'
 import { matchAt, skip, syntaxError } from './token.ts'
 import type { Expression } from './tree.ts'
@@ -143,7 +143,7 @@ export function scanHeredoc(
   const { text } = source
   const opener = matchAt(heredocOpener, text, start)
   const end = start + (opener?.[0].length ?? 2)
-  const fail = (message: string): Error => syntaxError(message, source, start, end)
+  const fail = (message: string): Problem => syntaxError(message, source, start, end)
   if (!opener) throw fail('A heredoc opens with @(TAG), @(TAG:syntax) or @(TAG/escapes)')
   const quoted = /^"(.*)"$/.exec(opener[1]!.trim())
   const tag = (quoted?.[1] ?? opener[1]!).trim()
@@ -159,11 +159,15 @@ export function scanHeredoc(
     const [, indent, hasMargin, trims] = heredocEnd.exec(line.slice(0, -tag.length).slice(-1000))!
     const limit = trims && at > textStart ? at - (text[at - 2] === '\r' ? 2 : 1) : at
     const style = { escapes, interpolates: quoted !== null, limit, margin: hasMargin ? indent! : '' }
-    const body = scanText(context, start, textStart, style)
+    const body = scanText(context, textStart, textStart, style)
     return {
       expression: { kind: 'heredoc', source, start, end, syntax: opener[2] ?? '', text: body },
       resume: lineAfter(at),
     }
   }
-  throw fail(`This heredoc is never ended by a line with ${tag}`)
+  throw fail(`This heredoc is never ended by a line with ${tag}`).addNote('its text starts here', {
+    source,
+    start: textStart,
+    end: textStart,
+  })
 }
