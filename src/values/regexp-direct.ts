@@ -42,6 +42,7 @@ const brackets: Readonly<Record<string, readonly [ascii: string, unicode: string
 
 const quantifier = /(?:[*+?]|\{(?:\d+,\d*|,\d+)\})\??|\{\d+\}/y
 const groupOpening = /\(\?(?:[=!]|<[=!]|<[A-Za-z_]\w*>|([imx]*)(?:-([imx]*))?([:)]))/y
+const characterCode = /0(?![0-7])|x[0-7][\da-fA-F]/y
 const bracket = /\[:([a-z]+):\]/y
 
 export interface Translation {
@@ -121,7 +122,11 @@ class Translator {
   }
 
   private literal(character: string): string | undefined {
-    if (this.flags.includes('x') && /[\s#]/.test(character)) return undefined
+    if (this.flags.includes('x') && /[\s#]/.test(character)) {
+      if (character === '#') this.take(/[^\n]*/y)
+      // Dropping the space in `a+ ?` would make a lazy quantifier of two greedy ones.
+      return /[ \t\n\r\f#]/.test(character) && this.source[this.at] !== '?' ? '' : undefined
+    }
     if (this.flags.includes('i')) {
       if (character > '\x7f') return undefined
       if (/[a-z]/i.test(character)) return `[${character.toLowerCase()}${character.toUpperCase()}]`
@@ -147,6 +152,8 @@ class Translator {
   }
 
   private escape(): string | undefined {
+    const coded = this.take(characterCode)
+    if (coded) return this.flags.includes('i') ? undefined : `\\${coded[0] === '0' ? 'x00' : coded[0]}`
     const character = this.source[this.at++] ?? ''
     if (character !== 'b') return plainEscapes[character] ?? punctuation(character)
     this.asciiOnly = this.ascii
@@ -204,6 +211,8 @@ class Translator {
     if (character === undefined || character === '[' || character > '\ud7ff') return undefined
     if (character === '&' && this.source[this.at] === '&') return undefined
     if (character !== '\\') return '^-'.includes(character) ? `\\${character}` : character
+    const coded = this.take(characterCode)
+    if (coded) return `\\${coded[0] === '0' ? 'x00' : coded[0]}`
     const escaped = this.source[this.at++] ?? ''
     return /[ntrfvae]/.test(escaped) ? classEscapes[escaped] : punctuation(escaped)
   }
