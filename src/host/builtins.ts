@@ -5,5 +5,3 @@ const load = createRequire(process.execPath)
 
 export const childProcess = (): typeof import('node:child_process') => load('node:child_process')
 export const crypto = (): typeof import('node:crypto') => load('node:crypto')
-export const http = (): typeof import('node:http') => load('node:http')
-export const https = (): typeof import('node:https') => load('node:https')

@@ -22,6 +22,8 @@ export interface QueryOptions {
 
 export interface RunOptions extends QueryOptions, Identity {
   readonly umask?: number | undefined
+  /** Keeps standard error out of `output`. */
+  readonly separateErrors?: boolean | undefined
 }
 
 export interface Ending {
@@ -34,6 +36,8 @@ export interface Ending {
 export interface RunResult extends Ending {
   /** Standard output and standard error, as they were interleaved. */
   readonly output: string
+  /** Standard error, where it was asked for separately. */
+  readonly errors: string
 }
 
 export interface QueryResult extends Ending {
@@ -42,7 +46,7 @@ export interface QueryResult extends Ending {
 }
 
 /** Of longer output, only the end is kept. */
-export const maxOutputBytes = 1024 * 1024
+export const maxOutputBytes = 16 * 1024 * 1024
 
 const systemFolders = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
 const longestTimer = 2 ** 31 - 1
@@ -67,6 +71,11 @@ export function which(program: string, folders: readonly string[] = programFolde
   if (program.startsWith('/')) return isExecutable(program) ? program : undefined
   for (const folder of folders) if (isExecutable(`${folder}/${program}`)) return `${folder}/${program}`
   return undefined
+}
+
+/** Why a provider that needs this program cannot work, if that is so. */
+export function missingProgram(program: string): string | undefined {
+  return which(program) ? undefined : `The program '${program}' is not installed`
 }
 
 export function shell(line: string): string[] {
@@ -165,6 +174,7 @@ function asIdentity(command: string[], { uid, gid, groups = [] }: Identity): { w
 export async function run([program, ...args]: readonly string[], options: RunOptions = {}): Promise<RunResult> {
   const { words, uid, gid } = asIdentity([locate(program!), ...args], options)
   const output = openOutputFile()
+  const errors = options.separateErrors ? openOutputFile() : output
   let timer: NodeJS.Timeout | undefined
   let killing: Promise<void> | undefined
   try {
@@ -174,7 +184,7 @@ export async function run([program, ...args]: readonly string[], options: RunOpt
         const child = childProcess().spawn(words[0]!, words.slice(1), {
           cwd: options.cwd,
           env: { ...process.env, ...options.env },
-          stdio: [options.input === undefined ? 'ignore' : 'pipe', output, output],
+          stdio: [options.input === undefined ? 'ignore' : 'pipe', output, errors],
           detached: true,
           uid,
           gid,
@@ -192,10 +202,12 @@ export async function run([program, ...args]: readonly string[], options: RunOpt
     }).catch((error: Error) => Promise.reject(cannotStart(program!, error)))
     clearTimeout(timer)
     await killing
-    return { ...ending, timedOut: killing !== undefined, output: readTail(output) }
+    const said = { output: readTail(output), errors: errors === output ? '' : readTail(errors) }
+    return { ...ending, timedOut: killing !== undefined, ...said }
   } finally {
     clearTimeout(timer)
     fs.closeSync(output)
+    if (errors !== output) fs.closeSync(errors)
   }
 }
 
@@ -209,14 +221,22 @@ export function commandFailed(shown: string, ending: Ending, output: string): Er
   return problem('command-failed', `'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`)
 }
 
-/** Runs a tool of the system in the C locale, and throws with its output unless it succeeds. */
-export async function runOrFail(
-  command: readonly string[],
-  options: RunOptions & { shown?: string } = {},
-): Promise<void> {
-  const env = { LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':'), ...options.env }
-  const result = await run(command, { ...options, env })
-  if (result.status !== 0) throw commandFailed(options.shown ?? command.join(' '), result, result.output)
+/** The tools of the system speak English, and find each other. */
+export function toolEnvironment(): Record<string, string> {
+  return { LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':') }
+}
+
+export interface ToolOptions extends RunOptions {
+  /** What a failure calls the command. */
+  readonly shown?: string | undefined
+  readonly hideOutput?: boolean | undefined
+}
+
+/** Runs a tool of the system, and throws with its output unless it succeeds. */
+export async function runOrFail(command: readonly string[], options: ToolOptions = {}): Promise<void> {
+  const result = await run(command, { ...options, env: { ...toolEnvironment(), ...options.env } })
+  if (result.status === 0) return
+  throw commandFailed(options.shown ?? command.join(' '), result, options.hideOutput ? '' : result.output)
 }
 
 /** The standard output of a query that has to succeed. */

@@ -68,8 +68,12 @@ export interface ManagedResource {
   plan(turn: Turn): Eventually<readonly Change[]>
   /** Called after at least one change was applied. */
   flush?(turn: Turn): Eventually<void>
-  /** Present on types that answer to a notification. */
-  refresh?(turn: Turn): Eventually<void>
+  /** Present on types that answer to a notification. False means that there was nothing to do. */
+  refresh?(turn: Turn): Eventually<void | false>
+  /** Present on probes: runs the command and gives its standard output, or throws. */
+  probe?(turn: Turn): Eventually<string>
+  /** What the machine has now, as attributes, for `bunraku resource`. */
+  current?(): Eventually<ReadonlyMap<string, Value>>
   /** Present on schedules: whether a resource that was last checked at `last` may run at `now`. */
   allows?(now: Date, last: Date | undefined): boolean
 }

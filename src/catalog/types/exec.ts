@@ -1,7 +1,7 @@
 import { isArray, type Value } from '../../values/value.ts'
-import { defaulted, namevar, optional, resourceType, type WantedOf } from './declaration.ts'
-import { Refusal, absolutePath, account, flag, listOf, mapped, matching, oneOf, refused, reveal } from './kinds.ts'
-import { searchPath, seconds, text, wholeNumber, type Kind } from './kinds.ts'
+import { defaulted, namevar, optional, resourceType, type Objection, type WantedOf } from './declaration.ts'
+import { Refusal, absolutePath, account, flag, listOf, matching, oneOf, refused, reveal } from './kinds.ts'
+import { scalar, searchPath, seconds, text, wholeNumber, type Kind } from './kinds.ts'
 
 /** A line for the shell, or a program and its arguments. */
 export type Command = string | readonly string[]
@@ -25,11 +25,21 @@ const guards: Kind<readonly Command[]> = {
   },
 }
 
+const umask = scalar("a string of octal digits such as '022'", (value) =>
+  typeof value === 'string' && /^0?[0-7]{1,4}$/.test(value) ? parseInt(value, 8) : refused,
+)
+
 /** The program that a command starts with. */
 export function programOf(line: Command): string {
   if (typeof line !== 'string') return line[0]!
   const match = /^"([^"]+)"|^'([^']+)'|^\s*(\S*)/.exec(line)!
   return match[1] ?? match[2] ?? match[3]!
+}
+
+function unqualified(attribute: string, lines: readonly Command[] = []): Objection | undefined {
+  if (lines.every((line) => programOf(line).startsWith('/'))) return undefined
+  const message = `the program of '${attribute}' has no absolute path, and 'path' is not set`
+  return { code: 'unqualified-command', attribute, message, help: "Add path => '/usr/bin:/bin', or the like." }
 }
 
 export const execType = resourceType({
@@ -57,17 +67,14 @@ guard that is Sensitive is never shown, and nor is its output.`,
     refreshonly: defaulted(flag, false, 'When true, it runs only on a refresh.'),
     refresh: optional(command, 'What a refresh runs in place of `command`.'),
     returns: defaulted(listOf(text), ['0'], 'The exit statuses that mean success.'),
-    cwd: optional(text, 'The folder in which the command and its guards run.'),
+    cwd: optional(absolutePath, 'The folder in which the command and its guards run.'),
     environment: optional(
       listOf(matching('`NAME=value`', /\w+=/)),
       'More environment variables. PATH outweighs `path`.',
     ),
     user: optional(account, 'Who runs it, with all the groups of that user. Only root can name another user.'),
     group: optional(account, 'The primary group with which it runs.'),
-    umask: optional(
-      mapped(matching("up to four octal digits, such as '022'", /^0?[0-7]{1,4}$/), (digits) => parseInt(digits, 8)),
-      'The umask with which it runs.',
-    ),
+    umask: optional(umask, 'The umask with which it runs.'),
     timeout: defaulted(
       seconds,
       300,
@@ -80,15 +87,29 @@ guard that is Sensitive is never shown, and nor is its output.`,
   },
   check(exec) {
     if (exec.path || (exec.provider ?? 'posix') !== 'posix') return undefined
-    for (const attribute of ['command', 'refresh', 'unless', 'onlyif'] as const) {
-      const lines = attribute === 'command' || attribute === 'refresh' ? [exec[attribute]] : (exec[attribute] ?? [])
-      if (lines.some((line) => line !== undefined && !programOf(line).startsWith('/'))) {
-        const message = `the program of '${attribute}' has no absolute path, and 'path' is not set`
-        return { code: 'unqualified-command', attribute, message, help: "Add path => '/usr/bin:/bin', or the like." }
-      }
-    }
-    return undefined
+    return (
+      unqualified('command', [exec.command]) ??
+      unqualified('refresh', exec.refresh === undefined ? [] : [exec.refresh]) ??
+      unqualified('unless', exec.unless) ??
+      unqualified('onlyif', exec.onlyif)
+    )
   },
+})
+
+const { path, cwd, environment, user, timeout, returns } = execType.attributes
+
+export const probeType = resourceType({
+  name: 'probe',
+  doc: `A command that finds values on the node during the run.
+
+It prints them in CFEngine's module protocol, and resources read them with \`probed()\`. It is never a change, and it
+runs under \`--noop\` too. See [Runs](../runs.md).`,
+  example: `probe { 'dns':\n  command => '/usr/local/bin/nameservers',\n}`,
+  keys: ['command'],
+  sharedKeys: true,
+  autorequires: 'its `cwd`, its `user`, and the program that its command names by absolute path',
+  attributes: { command: execType.attributes.command, path, cwd, environment, user, timeout, returns },
+  check: (probe) => (probe.path ? undefined : unqualified('command', [probe.command])),
 })
 
 export type WantedExec = WantedOf<typeof execType>

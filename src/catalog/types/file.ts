@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { Binary } from '../../values/value.ts'
 import { defaulted, namevar, optional, resourceType, unsupported, type WantedOf } from './declaration.ts'
 import { Refusal, absolutePath, account, flag, listOf, mapped, matching, oneOf, refused, scalar } from './kinds.ts'
-import { text, wholeNumber, wordOf } from './kinds.ts'
+import { text, wholeNumber } from './kinds.ts'
 
 /** With no `.`, `..`, doubled or trailing slash. */
 export function cleanPath(path: string): string {
@@ -26,8 +26,9 @@ const source = mapped(
   (location) => (/^http/i.test(location) && !URL.canParse(location) ? refused : location),
 )
 
+export const ensureWords: ReadonlySet<string> = new Set(['present', 'absent', 'file', 'directory', 'link'])
 const ensure = scalar('`present`, `absent`, `file`, `directory`, `link`, or the target of a link', (value) =>
-  value === false || value === 'false' ? 'absent' : wordOf(value) || refused,
+  value === false || value === 'false' ? 'absent' : (typeof value === 'string' && value) || refused,
 )
 
 export const backup = scalar('`false`, a suffix that starts with a dot, or the name of a filebucket', (value) => {
@@ -65,8 +66,10 @@ during the run.`,
     content: optional(content, 'The exact content.'),
     source: optional(
       listOf(source),
-      'Where to copy it from; of a list, the first that exists. `puppet:///modules/M/F` is `files/F` of module M. ' +
-        'An HTTP source is fetched again when its checksum header or `Last-Modified` says that it has changed.',
+      'Where to copy it from; of a list, the first that exists. `puppet:///modules/M/F` is `files/F` of module M, and ' +
+        'other `puppet:` paths start with a mount of `fileserver.conf`. Both are read on this machine, whatever server the URL names. ' +
+        'An HTTP source is fetched again when its checksum header or `Last-Modified` says that it has changed. ' +
+        'Proxies are not supported, and a private certificate authority is named in `NODE_EXTRA_CA_CERTS`.',
     ),
     target: optional(text, 'What a link points at.'),
     owner: optional(listOf(account), 'Its user. Of a list, any is accepted and the first that exists is set.'),
@@ -114,7 +117,7 @@ during the run.`,
     checksum: optional(
       oneOf([...digests, 'mtime', 'ctime', 'none']),
       'How it is compared with its source. A digest compares all bytes, a `lite` one the first 512; `mtime` and ' +
-        '`ctime` copy when the source is newer; `none` never copies over a file. The default is `sha256`.',
+        '`ctime` copy when the source is newer. The default is `sha256`.',
     ),
     checksum_value: optional(
       text,
@@ -142,13 +145,16 @@ during the run.`,
     type: unsupported(readOnly),
   },
   check(file) {
-    const given = +(file.content !== undefined) + +(file.source !== undefined) + +(file.target !== undefined)
-    if (given > 1) {
-      const attribute = file.target === undefined ? 'source' : 'target'
+    const linked = file.target !== undefined || (file.ensure !== undefined && !ensureWords.has(file.ensure))
+    if (+(file.content !== undefined) + +(file.source !== undefined) + +linked > 1) {
+      const attribute = file.target !== undefined ? 'target' : linked ? 'ensure' : 'source'
       return { code: 'conflicting-attributes', attribute, message: 'only one of content, source and target may be set' }
     }
     if (file.recurse === 'remote' && !file.source) {
       return { code: 'missing-attribute', attribute: 'recurse', message: 'recurse => remote needs a source' }
+    }
+    if (file.checksum === 'none' && file.source) {
+      return { code: 'conflicting-attributes', attribute: 'checksum', message: 'a source needs a checksum' }
     }
     const length = digestLengths[file.checksum ?? 'sha256']
     if (file.checksum_value !== undefined && length && !new RegExp(`^[0-9a-f]{${length}}$`).test(file.checksum_value)) {

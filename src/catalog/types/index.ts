@@ -2,7 +2,7 @@ import { Regexp } from '../../values/regexp.ts'
 import type { TypeNaming } from '../naming.ts'
 import { groupType, userType } from './accounts.ts'
 import type { TypeDeclaration } from './declaration.ts'
-import { execType } from './exec.ts'
+import { execType, probeType } from './exec.ts'
 import { fileType } from './file.ts'
 import { packageType } from './package.ts'
 import { scheduleType } from './schedule.ts'
@@ -17,6 +17,7 @@ export const coreTypes: readonly TypeDeclaration[] = [
   groupType,
   notifyType,
   packageType,
+  probeType,
   resourcesType,
   scheduleType,
   serviceType,

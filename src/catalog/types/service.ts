@@ -1,5 +1,5 @@
 import { defaulted, inert, namevar, optional, resourceType, type WantedOf } from './declaration.ts'
-import { flag, oneOf, searchPath, text } from './kinds.ts'
+import { flag, oneOf, plainName, searchPath, text } from './kinds.ts'
 
 export const serviceType = resourceType({
   name: 'service',
@@ -13,7 +13,7 @@ changed is reloaded before it is started or restarted.`,
     systemd: 'The default where systemd is running.',
     debian: 'Init scripts and `update-rc.d`; the default on the Debian family otherwise.',
     redhat: 'Init scripts and `chkconfig`; the default on the Red Hat family otherwise.',
-    init: 'Init scripts alone. It does not manage `enable`.',
+    init: 'Init scripts alone, on other families. It does not manage `enable`.',
     base: 'Only the commands that the resource gives, and the process table. It does not manage `enable`.',
   },
   missingProviders:
@@ -21,12 +21,9 @@ changed is reloaded before it is started or restarted.`,
       ' ',
     ),
   attributes: {
-    name: namevar(text, 'The name of its unit or init script.'),
+    name: namevar(plainName, 'The name of its unit or init script.'),
     ensure: optional(oneOf(['running', 'stopped'], { true: 'running', false: 'stopped' }), 'Whether it runs.'),
-    enable: optional(
-      oneOf(['true', 'false', 'mask', 'manual', 'delayed']),
-      'Whether it starts at boot. `mask` is for systemd; `manual` and `delayed` are for Windows, and fail.',
-    ),
+    enable: optional(oneOf(['true', 'false', 'mask']), 'Whether it starts at boot. `mask` is for systemd alone.'),
     start: optional(text, 'A command that starts it.'),
     stop: optional(text, 'A command that stops it.'),
     restart: optional(text, 'A command that restarts it.'),

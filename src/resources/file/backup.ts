@@ -1,0 +1,79 @@
+import * as fs from 'node:fs'
+import type { Objection } from '../../catalog/types/declaration.ts'
+import { reveal, wordOf } from '../../catalog/types/kinds.ts'
+import { warning } from '../../diagnostics/diagnostic.ts'
+import { readOptional } from '../../host/accounts.ts'
+import { StagedFile, writeAtomically, type Ownership } from '../../host/atomic-write.ts'
+import { removeTree, statOf } from '../../host/pinned-path.ts'
+import type { CatalogView } from '../contract.ts'
+import type { Machine } from '../machine.ts'
+import { chunksOf, digestOf, type FileOnDisk } from './bytes.ts'
+
+export type Backup = { readonly suffix: string } | { readonly bucket: string }
+
+/** Turns the `backup` attribute into a place. */
+export function backupFinder(
+  machine: Machine,
+): (setting: string | false, catalog: CatalogView) => Backup | Objection | undefined {
+  const warned = new Set<string>()
+  const { clientbucketdir, log } = machine.options
+  return (setting, catalog) => {
+    if (setting === false) return undefined
+    if (setting.startsWith('.')) return { suffix: setting }
+    const bucket = catalog.find('Filebucket', setting)
+    if (!bucket && setting !== 'puppet') {
+      const help = 'Declare it, or give a suffix that starts with a dot.'
+      return { code: 'unknown-filebucket', attribute: 'backup', message: `there is no Filebucket[${setting}]`, help }
+    }
+    const path = wordOf(reveal(bucket?.parameters.get('path') ?? null))
+    if (path === 'false' && !warned.has(setting)) {
+      warned.add(setting)
+      const message = `Filebucket[${setting}] is on a server, which is not supported; backups go to ${clientbucketdir}`
+      log.report(warning('remote-filebucket', message, bucket?.at))
+    }
+    return { bucket: path?.startsWith('/') ? path : clientbucketdir }
+  }
+}
+
+function copy(file: FileOnDisk, to: string, ownership: Ownership, modified?: Date): void {
+  const staged = new StagedFile(to, ownership)
+  try {
+    for (const chunk of chunksOf(file)) staged.write(chunk)
+    if (modified) staged.setModified(modified)
+    staged.commit()
+  } finally {
+    staged.discard()
+  }
+}
+
+function store(bucket: string, file: FileOnDisk, name: string): void {
+  const digest = digestOf('sha256', chunksOf(file))
+  const folder = [bucket, ...digest.slice(0, 8), digest].join('/')
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
+  if (!statOf(`${folder}/contents`)) copy(file, `${folder}/contents`, { mode: 0o440 })
+  const names = readOptional(`${folder}/paths`) ?? ''
+  if (!names.split('\n').includes(name)) writeAtomically(`${folder}/paths`, `${names}${name}\n`, { mode: 0o640 })
+}
+
+/** Keeps the content of a plain file. `name` is its path as people know it. */
+export function backUp(backup: Backup | undefined, file: FileOnDisk, stats: fs.Stats, name: string): void {
+  if (!backup || !stats.isFile()) return
+  if ('bucket' in backup) return store(backup.bucket, file, name)
+  const owner = process.geteuid?.() === 0 ? { uid: stats.uid, gid: stats.gid } : {}
+  copy(file, file.path + backup.suffix, { mode: stats.mode & 0o7777, ...owner }, stats.mtime)
+}
+
+/** Takes away whatever is at a path, after backing it up. */
+export function removeWithBackup(backup: Backup | undefined, path: string, stats: fs.Stats, name: string): void {
+  if (backup && 'suffix' in backup) {
+    const kept = path + backup.suffix
+    const older = statOf(kept)
+    if (older && stats.isDirectory()) removeWithBackup(undefined, kept, older, name)
+    fs.renameSync(path, kept)
+  } else if (stats.isDirectory()) {
+    removeTree(path, backup && ((file, below) => store(backup.bucket, { path: file, follow: false }, name + below)))
+  } else {
+    backUp(backup, { path, follow: false }, stats, name)
+    fs.unlinkSync(path)
+  }
+}

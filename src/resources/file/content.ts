@@ -1,0 +1,77 @@
+import * as fs from 'node:fs'
+import type { WantedFile } from '../../catalog/types/file.ts'
+import type { Eventually } from '../contract.ts'
+import { chunksOf, digestOf, fingerprint, openFlags, sameBytes, type FileOnDisk } from './bytes.ts'
+
+/** What a file should hold, wherever that comes from. */
+export interface Content {
+  isIn(file: FileOnDisk, stats: fs.Stats): Eventually<boolean>
+  chunks(): Iterable<Buffer> | AsyncIterable<Buffer>
+  /** Names it in a report. */
+  label(): string
+  /** The time of last change to give the copy. */
+  readonly modified?: Date | undefined
+  /** Set where reading it again is costly, so that it is not read just for a diff. */
+  readonly remote?: boolean
+}
+
+export class InlineContent implements Content {
+  constructor(private readonly content: string | Buffer) {}
+
+  isIn(file: FileOnDisk, { size }: fs.Stats): boolean {
+    const { content } = this
+    if (Buffer.byteLength(content) !== size) return false
+    if (size === 0) return true
+    // Bytes that are not UTF-8 are read as U+FFFD, so text that holds one is compared as bytes.
+    if (typeof content !== 'string' || content.includes('\uFFFD')) return sameBytes(chunksOf(file), this.chunks())
+    // One native call opens, reads and closes. Node takes numeric flags here, though its typings do not.
+    return fs.readFileSync(file.path, { encoding: 'utf8', flag: openFlags(file.follow) as never }) === content
+  }
+
+  chunks(): Buffer[] {
+    return [typeof this.content === 'string' ? Buffer.from(this.content) : this.content]
+  }
+
+  label(): string {
+    return fingerprint(this.chunks())
+  }
+}
+
+export interface Digest {
+  readonly algorithm: string
+  readonly value: string
+}
+
+export function promisedDigest({ checksum = 'sha256', checksum_value: value }: WantedFile): Digest | undefined {
+  return value === undefined || !/^(md5|sha\d+)$/.test(checksum) ? undefined : { algorithm: checksum, value }
+}
+
+export const hasDigest = (file: FileOnDisk, { algorithm, value }: Digest): boolean =>
+  digestOf(algorithm, chunksOf(file)) === value
+
+const liteBytes = 512
+
+export class CopiedContent implements Content {
+  constructor(
+    private readonly source: FileOnDisk,
+    private readonly stats: fs.Stats,
+    private readonly wanted: WantedFile,
+  ) {}
+
+  isIn(file: FileOnDisk, stats: fs.Stats): boolean {
+    const { checksum } = this.wanted
+    const digest = promisedDigest(this.wanted)
+    if (digest) return hasDigest(file, digest)
+    if (checksum === 'mtime' || checksum === 'ctime') return stats[`${checksum}Ms`] >= this.stats[`${checksum}Ms`]
+    const limit = checksum?.endsWith('lite') ? liteBytes : Infinity
+    return sameBytes(chunksOf(file, limit), chunksOf(this.source, limit))
+  }
+
+  chunks(): Iterable<Buffer> {
+    return chunksOf(this.source)
+  }
+
+  label(): string {
+    return fingerprint(this.chunks())
+  }
+}
