@@ -11,8 +11,8 @@ export function parseGems(text: string): Map<string, Installed> {
   return new Map(rows.map(([, name, list]) => [name!, { versions: versionsIn(list!) }]))
 }
 
-const isRepository = (source: string | undefined): source is string => /^https?:/.test(source ?? '')
-const repositoryFlags = ({ source }: Package): string[] => (isRepository(source) ? ['--source', source] : [])
+const isRepository = (source: string | undefined): boolean => /^https?:/.test(source ?? '')
+const repositoryFlags = ({ source }: Package): string[] => (isRepository(source) ? ['--source', source!] : [])
 const gemFile = ({ source }: Package): string | undefined =>
   isRepository(source) ? undefined : source?.replace(/^file:\/\//, '')
 
