@@ -1,7 +1,7 @@
 import { problem } from '../diagnostics/diagnostic.ts'
 import { exactlyEquals } from './compare.ts'
 import { Hash } from './hash.ts'
-import { checkedInteger, floorDivide, isNumeric, toNumber } from './numbers.ts'
+import { checkedInteger, floorDivide, isNumeric, toNumber, truncate } from './numbers.ts'
 import { onTimes } from './time/arithmetic.ts'
 import { TimeValue } from './time/time-value.ts'
 import { Timespan } from './time/timespan.ts'
@@ -28,6 +28,9 @@ export function negate(value: Value): Value {
 
 function calculate(operator: ArithmeticOperator, left: Value, right: Value): Value | undefined {
   if (isInteger(left) && isInteger(right)) return onIntegers(operator, left, right)
+  if (isInteger(left) && right instanceof Float && (operator === '<<' || operator === '>>')) {
+    return onIntegers(operator, left, truncate(right.value))
+  }
   if (isNumeric(left) && isNumeric(right)) return onFloats(operator, toNumber(left), toNumber(right))
   if (isArray(left)) return onArray(operator, left, right)
   if (left instanceof Hash) return onHash(operator, left, right)

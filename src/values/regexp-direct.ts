@@ -64,7 +64,10 @@ export function translateDirectly(source: string, ascii: boolean): Translation |
 class Translator {
   private at = 0
   private flags = ''
-  private readonly outerFlags: string[] = []
+  private pattern = ''
+  private readonly open: { flags: string; start: number; number: number | undefined }[] = []
+  /** The translation of each plain group that has been closed, by its number less one. */
+  private readonly groups: (string | undefined)[] = []
   private asciiOnly = false
   /** Named groups switch plain ones off. */
   private readonly plainGroup: string
@@ -77,13 +80,12 @@ class Translator {
   }
 
   translate(): Translation | undefined {
-    let pattern = ''
     while (this.at < this.source.length) {
       const piece = this.piece()
       if (piece === undefined) return undefined
-      pattern += piece
+      this.pattern += piece
     }
-    return { regexp: new RegExp(pattern, 'gu'), asciiOnly: this.asciiOnly }
+    return { regexp: new RegExp(this.pattern, 'gu'), asciiOnly: this.asciiOnly }
   }
 
   private take(token: RegExp): RegExpExecArray | null {
@@ -106,8 +108,7 @@ class Translator {
       case '[':
         return this.characterClass()
       case ')':
-        this.flags = this.outerFlags.pop() ?? ''
-        return ')'
+        return this.closeGroup()
       case '|':
         return '|'
       case '.':
@@ -138,7 +139,7 @@ class Translator {
     const start = this.at
     if (this.source[start + 1] !== '?') {
       this.at++
-      this.outerFlags.push(this.flags)
+      this.enter(this.plainGroup === '(' ? this.groups.push(undefined) : undefined)
       return this.plainGroup
     }
     const match = this.take(groupOpening)
@@ -146,15 +147,38 @@ class Translator {
     const [opening, on = '', off = '', end] = match
     // Anywhere but at the start, `(?i)` also regroups the alternatives after it.
     if (end === ')' && (start > 0 || opening === '(?)')) return undefined
-    if (end !== ')') this.outerFlags.push(this.flags)
+    if (end !== ')') this.enter(undefined)
     this.flags = [...(this.flags + on)].filter((flag) => !off.includes(flag)).join('')
     return end === ')' ? '' : end === ':' ? '(?:' : opening
+  }
+
+  private enter(number: number | undefined): void {
+    this.open.push({ flags: this.flags, start: this.pattern.length, number })
+  }
+
+  private closeGroup(): string | undefined {
+    const group = this.open.pop()
+    if (!group) return undefined
+    this.flags = group.flags
+    if (group.number) this.groups[group.number - 1] = `${this.pattern.slice(group.start)})`
+    return ')'
+  }
+
+  /**
+   * In Ruby a reference to a group that took no part fails, where in JavaScript it matches as empty text. For a group
+   * that cannot be empty the two are told apart at the end of the text, where only an empty reference matches.
+   */
+  private backReference(digit: string): string | undefined {
+    const group = this.groups[Number(digit) - 1]
+    if (group === undefined || this.flags.includes('i') || /\d/.test(this.source[this.at] ?? '')) return undefined
+    return new RegExp(group, 'u').test('') ? `(?:\\${digit})` : `(?:(?=\\${digit})(?=[^]*$(?!\\${digit}))\\${digit})`
   }
 
   private escape(): string | undefined {
     const coded = this.take(characterCode)
     if (coded) return this.flags.includes('i') ? undefined : `\\${coded[0] === '0' ? 'x00' : coded[0]}`
     const character = this.source[this.at++] ?? ''
+    if (/[1-9]/.test(character)) return this.backReference(character)
     if (character !== 'b') return plainEscapes[character] ?? punctuation(character)
     this.asciiOnly = this.ascii
     return this.ascii ? '\\b' : wordBoundary
@@ -224,8 +248,8 @@ function punctuation(character: string): string | undefined {
 }
 
 function withBothCases(members: string): string | undefined {
-  if (/[^\0-\x7f]|\\p/.test(members)) return undefined
+  if (/[^\0-\x7f]/.test(members)) return undefined
   const holds = new RegExp(`[${members}]`, 'iu')
   const letters = [...'abcdefghijklmnopqrstuvwxyz'].filter((letter) => holds.test(letter)).join('')
-  return members + letters + letters.toUpperCase()
+  return members.replace(/Uppercase|Lowercase/g, 'Cased') + letters + letters.toUpperCase()
 }

@@ -1,3 +1,4 @@
+import { capitalizeName } from '../../catalog/catalog.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { scanf } from '../../values/format/scanf.ts'
 import { sprintf } from '../../values/format/sprintf.ts'
@@ -9,6 +10,7 @@ import { capitalize, lowerCase, sliceText, stripEnd, stripStart } from '../../va
 import { TimeValue } from '../../values/time/time-value.ts'
 import { Timespan } from '../../values/time/timespan.ts'
 import { Timestamp } from '../../values/time/timestamp.ts'
+import { ClassType, ResourceType } from '../../values/types/catalog-entries.ts'
 import { flatten, isArray, kindOf, RichValue, type Value } from '../../values/value.ts'
 import type { FunctionFamily, PuppetFunction } from './function.ts'
 import { allowsBlock, arg, arrayOf, either, ofKind, optional, rest, takes } from './signature.ts'
@@ -55,6 +57,8 @@ export function legacyArgument(value: Value): Value {
   const convert = (inner: Value): Value => {
     if (isArray(inner)) return inner.map(convert)
     if (inner instanceof Hash) return new Hash(Array.from(inner, ([key, element]) => [convert(key), convert(element)]))
+    if (inner instanceof ResourceType && inner.title !== undefined) return `${inner.name}[${inner.title}]`
+    if (inner instanceof ClassType && inner.className) return `Class[${capitalizeName(inner.className)}]`
     return inner instanceof RichValue && textKinds.has(inner.kind) ? inner.toString() : inner
   }
   return convert(value ?? '')

@@ -6,7 +6,7 @@ import { elementsOf, ValueIterator } from '../iterator.ts'
 import { inspect } from '../print.ts'
 import { textLength } from '../text.ts'
 import { Type } from '../types/type.ts'
-import { Float, isArray, kindOf, type Value } from '../value.ts'
+import { Binary, Float, isArray, kindOf, type Value } from '../value.ts'
 import { checkedWidth, type Directive } from './directive.ts'
 import { formatScalar, refuseLetter } from './scalars.ts'
 
@@ -87,7 +87,7 @@ class Printer {
   print(value: Value, depth: number): string {
     if (value instanceof ValueIterator) return inspect(elementsOf(value.sequence))
     const chosen = this.forKind?.[0] === kindOf(value) ? this.forKind[1] : choose(this.formats, value)
-    const format = chosen ?? plain(value instanceof Float ? 'f' : 's')
+    const format = chosen ?? plain(value instanceof Float ? 'f' : value instanceof Binary ? 'B' : 's')
     if (isArray(value))
       return 'asp'.includes(format.letter) ? this.array(value, format, depth) : refuseLetter(value, format.letter)
     if (!(value instanceof Hash)) return formatScalar(value, format)

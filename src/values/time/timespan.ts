@@ -52,13 +52,15 @@ const usualFormats = ['%D-%H:%M:%S', '%H:%M:%S', '%M:%S', '%S']
 
 function partsOf(format: string): (string | Field)[] {
   const tokens = [...format.matchAll(/%([-_0]?)(\d*)(.?)|[^%]+/gs)]
-  const largest = Object.keys(units).find((unit) => tokens.some((token) => token[3] === unit))
-  return tokens.map(([text, flag = '', width, letter]) => {
+  const largest = Object.keys(units)
+    .map((unit) => tokens.findIndex((token) => token[3] === unit))
+    .find((at) => at >= 0)
+  return tokens.map(([text, flag = '', width, letter], at) => {
     if (letter === undefined || letter === '%') return letter ?? text
     if (!(letter in units))
       throw problem('bad-format', `'${text}' is not a directive for a Timespan: use %D %H %M %S %L %N`)
     const unit = letter as Unit
-    return { unit, flag, width: width ? checkedWidth(Number(width)) : usualWidths[unit], isLargest: unit === largest }
+    return { unit, flag, width: width ? checkedWidth(Number(width)) : usualWidths[unit], isLargest: at === largest }
   })
 }
 

@@ -233,7 +233,7 @@ export class PatternType extends Type {
       throw this.refuse('Strings, regular expressions, and Pattern or Regexp types')
     })
     if (args.length === 0) throw this.refuse('one or more patterns')
-    return new PatternType(patterns)
+    return new PatternType([...new Map(patterns.map((pattern) => [pattern.source, pattern])).values()])
   }
 
   override parameters(): readonly Value[] {
