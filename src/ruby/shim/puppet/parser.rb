@@ -11,11 +11,11 @@ module Puppet
     # Finds the files of modules from names such as `ntp/ntp.conf.erb`.
     module Files
       def self.find_template(name, _environment = nil)
-        Bunraku::Bridge.call('module.file', 'templates', name)
+        Bunraku::Bridge.call('module.file', 'templates', name.to_s)
       end
 
       def self.find_file(name, _environment = nil)
-        Bunraku::Bridge.call('module.file', 'files', name)
+        Bunraku::Bridge.call('module.file', 'files', name.to_s)
       end
     end
   end

@@ -9,11 +9,13 @@ module PSON
 
   class << self
     def parse(text, options = {})
+      raise ParserError, 'PSON text is an object or an array' unless text.to_s.b.match?(%r{\A\s*[\[{/]})
+
       JSON.parse(text, options)
     end
 
     def load(source)
-      JSON.parse(source.respond_to?(:read) ? source.read : source)
+      parse(source.respond_to?(:read) ? source.read : source)
     end
 
     def generate(value, *)

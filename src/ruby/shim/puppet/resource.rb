@@ -60,6 +60,10 @@ module Puppet
     alias key? include?
     alias has_key? include?
 
+    def empty?
+      parameters.empty?
+    end
+
     def keys
       parameters.keys
     end

@@ -8,7 +8,7 @@ module Puppet
         def resource(type, title = nil)
           return if type.nil?
 
-          found = Bunraku::Bridge.call('catalog.find', *Puppet::Resource.type_and_title(type, title))
+          found = Bunraku::Bridge.call('catalog.find', *Puppet::Resource.type_and_title(type, title).map(&:to_s))
           Resource.new(*found) if found
         end
 

@@ -15,7 +15,7 @@ module Puppet
 
         class << self
           def load(kind, name)
-            return Found.new(name) if kind == :function && Bunraku::Bridge.call('function.exists', name)
+            return Found.new(name) if kind == :function && Bunraku::Bridge.call('function.exists', name.to_s)
 
             Pops::Types::TypeParser.singleton.parse(Puppet::Resource.capitalize(name)) if kind == :type
           rescue ParseError

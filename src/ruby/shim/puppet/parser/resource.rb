@@ -24,7 +24,7 @@ module Puppet
       end
 
       def set_parameter(name, value)
-        change('resource.set', name, value)
+        change('resource.set', name.to_s, value)
       end
       alias []= set_parameter
 

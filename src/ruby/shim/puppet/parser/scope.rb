@@ -24,9 +24,7 @@ module Puppet
       end
 
       def lookupvar(name, _options = nil)
-        raise ParseError, "A variable's name is a String, not #{name.inspect}" unless name.is_a?(String)
-
-        fetch_variable(name) { undefined_variable(name) }
+        fetch_variable(checked(name)) { undefined_variable(name) }
       end
       alias [] lookupvar
 
@@ -40,11 +38,11 @@ module Puppet
       end
 
       def bound?(name)
-        ask('scope.bound', name)
+        ask('scope.bound', name.to_s)
       end
 
       def setvar(name, value, _options = nil)
-        ask('scope.set', name, value)
+        ask('scope.set', checked(name), value)
         @lent_values.delete(name)
         adopt(name, value)
       end
@@ -114,7 +112,7 @@ module Puppet
       end
 
       def class_scope(klass)
-        number = Bunraku::Bridge.call('scope.of_class', klass.respond_to?(:name) ? klass.name : klass)
+        number = Bunraku::Bridge.call('scope.of_class', (klass.respond_to?(:name) ? klass.name : klass).to_s)
         Bunraku::Session.scope(number) if number
       end
 
@@ -163,6 +161,10 @@ module Puppet
       end
 
       private
+
+      def checked(name)
+        name.is_a?(String) ? name : raise(ParseError, "A variable's name is a String, not #{name.inspect}")
+      end
 
       def ask(question, *args)
         Bunraku::Bridge.call(question, @number, *args)

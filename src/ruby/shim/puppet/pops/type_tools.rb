@@ -24,7 +24,7 @@ module Puppet
       class TypeParser < Tool
         def parse(text, _context = nil)
           (Bunraku::Session.memo[:types] ||= {})[text] ||=
-            Bunraku::Bridge.call('type.parse', text).tap { |type| type.written = text }
+            Bunraku::Bridge.call('type.parse', text.to_s).tap { |type| type.written = text }
         end
       end
 
