@@ -15,10 +15,9 @@ module Puppet
 
       # What `newfunction` declared. A negative arity of -n means at least n - 1 arguments.
       Definition = Struct.new(:name, :rvalue, :arity) do
-        # A call from a manifest or through `call_function`, which converts the arguments and drops a statement's value.
+        # A call from a manifest or through `call_function`, which converts the arguments.
         def call(scope, *args)
-          result = invoke(scope, args.map { |arg| arg.nil? || arg == :undef ? '' : Functions.convert(arg) })
-          result if rvalue
+          invoke(scope, args.map { |arg| arg.nil? || arg == :undef ? '' : Functions.convert(arg) })
         end
 
         def invoke(scope, args)
@@ -28,7 +27,8 @@ module Puppet
             expected = arity.negative? ? "at least #{-arity - 1}" : arity
             raise ArgumentError, "#{name}() takes #{expected} argument(s), got #{args.size}"
           end
-          scope.__send__(:"real_function_#{name}", args)
+          result = scope.__send__(:"real_function_#{name}", args)
+          result if rvalue
         end
       end
 
