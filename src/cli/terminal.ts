@@ -16,6 +16,8 @@ const labels: Readonly<Record<LogLevel, readonly [string, Style]>> = {
   crit: ['Critical', 'red'],
 }
 
+const asLine = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`)
+
 /** All that a command prints. */
 export class Terminal implements Log {
   level: LogLevel = 'notice'
@@ -42,14 +44,14 @@ export class Terminal implements Log {
 
   /** A command's result. */
   print(text: string): void {
-    this.write('stdout', text.endsWith('\n') ? text : `${text}\n`)
+    this.write('stdout', asLine(text))
   }
 
   say(level: LogLevel, message: string, source?: string): void {
     if (!this.shows(level)) return
     const stream = logLevels.indexOf(level) < logLevels.indexOf('warning') ? this.notices : 'stderr'
     const [label, style] = labels[level]
-    this.write(stream, `${this.paint(stream)(style, `${label}:`)} ${source ? `${source}: ` : ''}${message}\n`)
+    this.write(stream, `${this.paint(stream)(style, `${label}:`)} ${source ? `${source}: ` : ''}${asLine(message)}`)
   }
 
   report(diagnostic: Diagnostic): void {

@@ -5,6 +5,7 @@ import type { Access } from '../syntax/tree.ts'
 import { Deferred } from '../values/deferred.ts'
 import { Hash } from '../values/hash.ts'
 import { inspect, toText } from '../values/print.ts'
+import { Regexp } from '../values/regexp.ts'
 import { sliceText, textLength } from '../values/text.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { Type } from '../values/types/type.ts'
@@ -19,7 +20,10 @@ import { isProbed, known, markUnresolved } from './unresolved.ts'
 
 export function evaluateAccess(access: Access, scope: Scope): Value {
   const target = evaluate(access.target, scope)
-  const keys = access.keys.map((key) => known(evaluate(key, scope), key, scope))
+  // The patterns of a type are compiled when first tried: an alias for addresses has dozens, and few are needed.
+  const keys = access.keys.map((key) =>
+    key.kind === 'regexp' ? new Regexp(key.pattern) : known(evaluate(key, scope), key, scope),
+  )
   try {
     if (target instanceof Hash) {
       if (keys.length > 1) return keys.map((key) => target.get(key) ?? null).filter((value) => value !== null)

@@ -14,7 +14,7 @@ import { finishCatalog } from './finish.ts'
 import type { CompilerCall } from './functions/compiler-function.ts'
 import { Break } from './functions/function.ts'
 import { evaluateNode } from './nodes.ts'
-import { DraftResource } from './resource.ts'
+import { DraftResource, mainTitle } from './resource.ts'
 import type { Scope } from './scope.ts'
 
 export const maxDefineDepth = 1000
@@ -23,7 +23,7 @@ export const maxDefineDepth = 1000
 export function startCompile(inputs: CompileInputs): Compiler {
   const compiler = new Compiler(inputs)
   const { draft, top, definitions } = compiler
-  const stage = new DraftResource(definitions.resourceKind('stage')!, 'main', undefined, undefined)
+  const stage = new DraftResource(definitions.resourceKind('stage')!, mainTitle, undefined, undefined)
   const settings = new DraftResource({ type: 'Class', kind: 'unknown' }, 'Settings', undefined, undefined)
   draft.add(stage)
   for (const resource of [settings, top.body.resource]) {
@@ -32,7 +32,7 @@ export function startCompile(inputs: CompileInputs): Compiler {
   }
   draft.classes.push('settings')
   draft.tags.add('settings')
-  top.variables.set('title', 'main').set('name', 'main').set('module_name', '')
+  top.variables.set('title', 'main').set('name', 'main').set('module_name', '').set('caller_module_name', null)
   return compiler
 }
 

@@ -14,7 +14,7 @@ import { Draft } from './draft.ts'
 import type { CompilerFunction } from './functions/compiler-function.ts'
 import type { Override } from './overrides.ts'
 import type { PendingRelationship } from './relationships.ts'
-import { DraftResource } from './resource.ts'
+import { DraftResource, mainTitle } from './resource.ts'
 import { RubyCode } from './ruby/index.ts'
 import { Scope } from './scope.ts'
 import { TypeNames } from './type-names.ts'
@@ -110,7 +110,7 @@ export class Compiler {
       ['server_facts', node.serverFacts],
       ['environment', environment.name],
     ])
-    const resource = new DraftResource({ type: 'Class', kind: 'unknown' }, 'main', undefined, undefined)
+    const resource = new DraftResource({ type: 'Class', kind: 'unknown' }, mainTitle, undefined, undefined)
     const body = { resource, author: undefined, parent: undefined, moduleName: '', defaults: undefined }
     this.top = new Scope(this, body, undefined, 'top')
     this.hiera = new Hiera({

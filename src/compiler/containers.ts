@@ -96,12 +96,8 @@ function scopeFor(resource: DraftResource, definition: ContainerDefinition, decl
   const moduleName = compiler.definitions.moduleName(definition)
   const body = { resource, author: definition, parent: (base ?? declarer).body, moduleName, defaults: undefined }
   const scope = new Scope(compiler, body, base ?? declarer.global(), definition.kind)
-  const title = definition.kind === 'class' ? definition.name : resource.title
-  scope.variables
-    .set('title', title)
-    .set('name', resource.get('name') ?? title)
-    .set('module_name', moduleName)
-  if (body.parent.moduleName) scope.variables.set('caller_module_name', body.parent.moduleName)
+
+  scope.variables.set('module_name', moduleName).set('caller_module_name', body.parent.moduleName)
   return scope
 }
 

@@ -4,7 +4,7 @@ import { problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
 import type { Attribute, Expression, ResourceBody, ResourceExpression, ResourceForm } from '../syntax/tree.ts'
 import { Hash } from '../values/hash.ts'
-import { inspect } from '../values/print.ts'
+import { inspect, toText } from '../values/print.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { DEFAULT, flatten, isArray, kindOf, type Value } from '../values/value.ts'
 import { declareClass, evaluateContainer } from './containers.ts'
@@ -69,7 +69,7 @@ function applyDefaults(resource: DraftResource, from: Body): void {
 /** Declares one resource or class, as a resource expression does. `type` is a canonical name. */
 export function declare(
   type: string,
-  title: string,
+  title: Value,
   settings: Settings,
   form: ResourceForm,
   at: Place | undefined,
@@ -77,7 +77,7 @@ export function declare(
 ): DraftResource {
   const { compiler } = scope
   if (type === 'class') {
-    const declared = declareClass(canonicalName(title), settings, at, scope)
+    const declared = declareClass(canonicalName(toText(title)), settings, at, scope)
     evaluateContainer(declared)
     return declared
   }
@@ -111,8 +111,8 @@ function typeNameOf(expression: Expression, scope: Scope): string {
   throw problem('bad-resource-type', `${inspect(type)} is not a resource type`, expression, { help })
 }
 
-export function checkTitle(title: Value, at: Place | undefined): string {
-  if (typeof title === 'string' && title !== '') return title
+function checkTitle(title: Value, at: Place): void {
+  if (typeof title === 'string' && title !== '') return
   const found = title === '' ? 'an empty one' : title === null ? 'undef' : kindOf(title)
   throw problem('bad-title', `A title is a String with at least one character, not ${found}`, at)
 }

@@ -5,7 +5,7 @@ import type { Hash } from '../values/hash.ts'
 import { inspect } from '../values/print.ts'
 import { describeMismatch } from '../values/types/mismatch.ts'
 import { Sensitive, type Value } from '../values/value.ts'
-import { evaluateDefault } from './closures.ts'
+import { evaluateDefault, Jump } from './closures.ts'
 import { evaluateBlock } from './evaluate.ts'
 import type { Output, Scope } from './scope.ts'
 import { joinText } from './text.ts'
@@ -64,7 +64,12 @@ export function renderEpp(template: Program, args: Hash | undefined, scope: Scop
   const given = readArguments(args)
   if (template.parameters) bindDeclared(template.parameters, given, scope)
   else for (const [name, value] of given) scope.assign(name, value)
-  evaluateBlock(template.body, scope)
+  try {
+    evaluateBlock(template.body, scope)
+  } catch (thrown) {
+    if (thrown instanceof Jump) return thrown.value
+    throw thrown
+  }
   const text = joinText(
     output.map((part) => (part instanceof Sensitive ? part.value : part)),
     scope,

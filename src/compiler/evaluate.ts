@@ -1,6 +1,6 @@
 // The evaluator's dispatch: one case for each kind of expression.
 import { probedNot } from '../catalog/probed.ts'
-import type { Block, Expression } from '../syntax/tree.ts'
+import type { Block, Expression, RegexpLiteral } from '../syntax/tree.ts'
 import { negate } from '../values/arithmetic.ts'
 import { Hash } from '../values/hash.ts'
 import { elementsOf, ValueIterator } from '../values/iterator.ts'
@@ -12,7 +12,7 @@ import { evaluateCollection } from './collectors.ts'
 import { evaluateChoice, evaluateIf } from './conditionals.ts'
 import { evaluateResource } from './declare.ts'
 import { placed } from './faults.ts'
-import { checkFits, evaluateBinary, toNumber } from './operators.ts'
+import { evaluateBinary, toNumber } from './operators.ts'
 import { evaluateAmendment } from './overrides.ts'
 import { evaluateRelationship } from './relationships.ts'
 import type { Scope } from './scope.ts'
@@ -23,7 +23,7 @@ import { evaluateAssignment, evaluateVariable } from './variables.ts'
 export function evaluate(expression: Expression, scope: Scope): Value {
   switch (expression.kind) {
     case 'literal':
-      return typeof expression.value === 'bigint' ? checkFits(expression.value, expression) : expression.value
+      return expression.value
     case 'variable':
       return evaluateVariable(expression, scope)
     case 'name':
@@ -67,7 +67,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
       scope.output!.push(evaluateBlock(expression.body, scope))
       return null
     case 'regexp':
-      return new Regexp(expression.pattern)
+      return evaluateRegexp(expression)
     case 'default':
       return DEFAULT
     case 'float':
@@ -118,9 +118,17 @@ function unfold(value: Value): readonly Value[] {
   return value instanceof Hash ? [...value] : [value]
 }
 
+function evaluateRegexp(literal: RegexpLiteral): Value {
+  const regexp = new Regexp(literal.pattern)
+  try {
+    regexp.check()
+  } catch (thrown) {
+    throw placed(thrown, literal)
+  }
+  return regexp
+}
+
 function evaluateNegation(operand: Expression, scope: Scope): Value {
-  // The lowest Integer has no positive counterpart, so its digits must not be judged alone.
-  if (operand.kind === 'literal' && typeof operand.value === 'bigint') return -operand.value
   try {
     return negate(toNumber(evaluate(operand, scope), operand, scope))
   } catch (thrown) {

@@ -85,7 +85,7 @@ function catalogValue(name: string, value: Value): Value {
 function toResource(draft: DraftResource): Resource {
   const { of, type, title, exported, at } = draft
   const key = of.naming?.keys.length === 1 ? of.naming.keys[0]! : 'name'
-  const parameters = new Map<string, Value>(of.naming ? readTitle(of, title) : [])
+  const parameters = new Map<string, Value>(readTitle(of, title))
   const places = new Map<string, Place>()
   const unresolved = []
   let applyIf: Value | undefined
@@ -100,8 +100,7 @@ function toResource(draft: DraftResource): Resource {
     parameters.set(name, catalogValue(name, setting.value))
     if (setting.at) places.set(name, setting.at)
   }
-  if (parameters.get(key) === title) parameters.delete(key)
-  if (!draft.scope && title === 'main') parameters.set('name', title)
+  if (parameters.get(key) === draft.givenTitle) parameters.delete(key)
   const evaluation = draft.scope && evaluationOf(draft)
   return {
     type,

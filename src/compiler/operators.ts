@@ -13,11 +13,6 @@ import { isIn, matchOperator } from './matching.ts'
 import type { Scope } from './scope.ts'
 import { known } from './unresolved.ts'
 
-export function checkFits(value: bigint, at: Span): bigint {
-  if (BigInt.asIntN(64, value) === value) return value
-  throw problem('integer-overflow', `${value} does not fit in a 64-bit Integer`, at)
-}
-
 /** Arithmetic reads a string as the number that it spells, unless `strict` forbids it. */
 export function toNumber(value: Value, at: Span, scope: Scope): Value {
   if (typeof value !== 'string') return known(value, at, scope)

@@ -65,6 +65,9 @@ export function bindParameters(resource: DraftResource, definition: ContainerDef
   const { parameters } = definition
   const unknown = [...resource.settings].map(([name, setting]) => unknownParameter(resource, name, setting))
   if (definition.kind === 'class') lookUpParameters(resource, definition, scope)
+  // Only now, since in Puppet the data of a class's parameters does not see the class's own `%{title}`.
+  const title = definition.kind === 'class' ? definition.name : resource.givenTitle
+  scope.variables.set('title', title).set('name', resource.get('name') ?? title)
   const missing = parameters.filter(({ name, default: fallback }) => !fallback && !resource.settings.has(name))
   refuse([...unknown, ...missing.map((parameter) => missingParameter(resource, definition, parameter))])
 

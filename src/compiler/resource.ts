@@ -36,9 +36,13 @@ const validAsciiTag = /^\w[\w:.-]*$/
 /** The Unicode pattern is slow to compile, so plain names never reach it. */
 const isTag = (text: string): boolean => validAsciiTag.test(text) || (/[^\0-\x7f]/.test(text) && validTag.test(text))
 
+/** The title of `Stage[main]` and `Class[main]`, which in Puppet is not a String. */
+export const mainTitle: Value = ['main']
+
 /** A resource while the compile is still changing it. */
 export class DraftResource {
   readonly type: string
+  readonly title: string
   readonly settings = new Map<string, Setting>()
   readonly tags = new Set<string>()
   /** What it contains, in order. */
@@ -53,15 +57,16 @@ export class DraftResource {
 
   constructor(
     readonly of: ResourceKind,
-    readonly title: string,
+    /** Not always a String: `create_resources` takes any key. Only a String is also a tag, and goes without saying as the name. */
+    readonly givenTitle: Value,
     /** Where it was declared. The few resources that every catalog has were declared nowhere. */
     readonly scope: Scope | undefined,
     readonly at: Place | undefined,
   ) {
     this.type = of.type
     this.tag(of.type)
-    // Puppet names these two with symbols and not strings, so their titles are no tags.
-    if (isTag(title) && (scope || title !== 'main')) this.tag(title)
+    this.title = givenTitle === mainTitle ? 'main' : toText(givenTitle)
+    if (typeof givenTitle === 'string' && isTag(givenTitle)) this.tag(givenTitle)
   }
 
   get reference(): string {

@@ -20,8 +20,7 @@ export function evaluateVariable(variable: Variable, scope: Scope): Value {
     throw placed(thrown, variable)
   }
   if (value !== undefined) return value
-  const isAlwaysKnown = /^\d/.test(name) || name === 'caller_module_name'
-  if (!isAlwaysKnown && !markUnresolved(`$${name}`, variable, scope)) reportUnknown(name, variable, scope)
+  if (!/^\d/.test(name) && !markUnresolved(`$${name}`, variable, scope)) reportUnknown(name, variable, scope)
   return null
 }
 

@@ -79,6 +79,9 @@ export function checkAttributes(attributes: readonly Attribute[], mayAppend: boo
 export function checkParameters(parameters: readonly Parameter[]): void {
   checkUnique(parameters, ({ name }) => `The parameter $${name}`)
   for (const parameter of parameters) {
+    if (parameter.default?.kind === 'parentheses' && parameter.default.operand.kind === 'assignment') {
+      throw problem('bad-assignment', "A parameter's default cannot assign a variable", parameter.default)
+    }
     if (!/^[a-z_]\w*$/.test(parameter.name)) {
       throw problem('bad-name', `$${parameter.name} is not a valid parameter name`, parameter)
     }
@@ -88,6 +91,8 @@ export function checkParameters(parameters: readonly Parameter[]): void {
 export function checkPositional(parameters: readonly Parameter[]): void {
   const early = parameters.slice(0, -1).find(({ takesRest }) => takesRest)
   if (early) throw problem('syntax', 'Only the last parameter may take the rest of the arguments', early)
+  const late = parameters.find((each, index) => !each.default && !each.takesRest && parameters[index - 1]?.default)
+  if (late) throw problem('syntax', `$${late.name} needs a default, as the parameter before it has one`, late)
 }
 
 export function checkNamed(parameters: readonly Parameter[]): void {
@@ -96,9 +101,9 @@ export function checkNamed(parameters: readonly Parameter[]): void {
 }
 
 export function checkDefinitionName(name: string, at: Span): void {
-  if (/^[a-z]\w*(?:::[a-z]\w*)*$/i.test(name)) return
+  if (/^[a-z]\w*(?:::[a-z]\w*)*$/.test(name)) return
   throw problem('bad-name', `'${name}' is not a valid name`, at, {
-    help: 'Each part of a name starts with a letter and goes on with letters, digits and underscores.',
+    help: 'Each part of a name starts with a lower-case letter and goes on with letters, digits and underscores.',
   })
 }
 

@@ -31,6 +31,7 @@ export function parseAssignment(cursor: Cursor): Expression {
   cursor.descend()
   const value = parseAssignment(cursor)
   cursor.file.depth--
+  if (value.kind === 'collection') throw problem('bad-assignment', 'A collector has no value to assign', value)
   return { kind: 'assignment', source: cursor.source, start: target.start, end: cursor.end, target, value }
 }
 

@@ -149,8 +149,7 @@ export class Lexer {
     }
     if (isOctal && /[89]/.test(digits)) throw fail('is not a number: a leading zero makes it octal')
     const exact = BigInt(isOctal ? `0o${digits}` : digits)
-    // 2^63 is let through, since a minus sign may precede it; the evaluator checks the result.
-    if (exact > 2n ** 63n) throw fail('does not fit in a 64-bit Integer')
+    if (exact >= 2n ** 63n) throw fail('does not fit in a 64-bit Integer')
     return { kind: 'literal', source, start, end, value: exact <= Number.MAX_SAFE_INTEGER ? Number(exact) : exact }
   }
 

@@ -1,6 +1,7 @@
 // Quoted strings and heredocs: escapes, margins and interpolation.
 import { warning, type Diagnostic, type Problem } from '../diagnostics/diagnostic.ts'
 import type { Source } from '../diagnostics/source.ts'
+import { checkVariableName } from './checks.ts'
 import { matchAt, skip, syntaxError } from './token.ts'
 import type { Expression } from './tree.ts'
 
@@ -95,7 +96,9 @@ function scanEmbedded(context: StringContext, start: number): { expression: Expr
   if (source.text[start + 1] === '{') return context.interpolated(start + 2)
   const end = skip(variableName, source.text, start + 1)
   if (end === start + 1) return undefined
-  return { expression: { kind: 'variable', source, start, end, name: source.text.slice(start + 1, end) }, end }
+  const variable = { kind: 'variable', source, start, end, name: source.text.slice(start + 1, end) } as const
+  checkVariableName(variable.name, variable)
+  return { expression: variable, end }
 }
 
 /** Puppet keeps the carriage returns, and they end up in managed files; so do we, but not silently. */

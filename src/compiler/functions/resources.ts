@@ -6,7 +6,7 @@ import { ClassType, ResourceType } from '../../values/types/catalog-entries.ts'
 import { TypeType } from '../../values/types/wrappers.ts'
 import { flatten, type Value } from '../../values/value.ts'
 import { Realization } from '../collectors.ts'
-import { checkTitle, declare, settingsFromHash } from '../declare.ts'
+import { declare, settingsFromHash } from '../declare.ts'
 import { canonicalName } from '../definitions.ts'
 import { readReference, referenceOf } from '../references.ts'
 import { known } from '../unresolved.ts'
@@ -31,12 +31,10 @@ function createResources(
       })
     }
     const settings = settingsFromHash(new Hash([...(defaults ?? []), ...attributes]), at, scope)
-    for (const [name, setting] of settings) {
-      // Here, unlike in a resource expression, undef does not cancel a resource default.
-      if (setting.value === null) settings.delete(name)
+    for (const title of flatten(known(titles, at, scope))) {
+      if (title === null) throw problem('bad-title', 'A title cannot be undef')
+      declare(type, title, settings, form, at, scope)
     }
-    for (const title of flatten(known(titles, at, scope)))
-      declare(type, checkTitle(title, at), settings, form, at, scope)
   }
 }
 
