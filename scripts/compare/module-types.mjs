@@ -18,7 +18,7 @@ if (process.argv.length !== 3) {
   process.exit(1)
 }
 const modules = path.resolve(process.argv[2])
-const survey = path.join(import.meta.dirname, 'module-types.rb')
+const survey = path.join(import.meta.dirname, 'type_survey.rb')
 const find = (pattern, options) => globSync(pattern, { cwd: modules, absolute: true, ...options }).sort()
 
 const typeFiles = new Map(find('*/lib/puppet/type/*.rb').map((file) => [path.basename(file, '.rb'), file]))
