@@ -33,7 +33,9 @@ export class DeepMerge {
     if (!isTruthy(low.value) && !options.preserveUnmergeables) return replace(high, low)
     if (high.value instanceof Hash) {
       if (low.value instanceof Hash) return this.hashes(high, low)
-      return high.value.size === 0 || options.preserveUnmergeables ? low : replace(high, low)
+      if (high.value.size === 0 || options.preserveUnmergeables) return low
+      // Puppet takes the hash whole at its first key, and then merges each later key with itself.
+      return replace(this.hashes(high, high, 1), low)
     }
     if (isArray(high.value)) return options.overwriteArrays ? replace(high, low) : this.arrayOnto(high, low)
     if (options.preserveUnmergeables) return low
@@ -47,10 +49,10 @@ export class DeepMerge {
     return prefix !== undefined && typeof value === 'string' && value.startsWith(prefix)
   }
 
-  private hashes(high: Traced, low: Traced): Traced {
+  private hashes(high: Traced, low: Traced, skipped = 0): Traced {
     const below = entriesOf(low)
     const entries = new Map(below)
-    for (const [name, [key, above]] of high === low ? below : entriesOf(high)) {
+    for (const [name, [key, above]] of [...(high === low ? below : entriesOf(high))].slice(skipped)) {
       const under = below.get(name)?.[1]
       // With nothing below it, a value is merged with itself: that drops its marks and repeats, and sorts it.
       const alone = !under || !isTruthy(under.value)
@@ -79,7 +81,11 @@ export class DeepMerge {
       merged = below.map((element, index) => (above[index] ? this.merge(above[index], element) : element))
       merged = merged.concat(above.slice(below.length))
     } else {
-      merged = options.keepArrayDuplicates ? below.concat(above) : distinct(below.concat(above))
+      merged = options.keepArrayDuplicates
+        ? high === low
+          ? above
+          : below.concat(above)
+        : distinct(below.concat(above))
     }
     return arrayOf(options.sortMergedArrays ? merged.sort(byValue) : merged, high)
   }

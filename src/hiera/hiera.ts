@@ -1,5 +1,6 @@
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
+import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
 import { Dependencies, withVariables, type Caller } from './caller.ts'
 import type { DataSource } from './data-source.ts'
@@ -65,9 +66,14 @@ export class Hiera {
   lookup(key: string, caller: Caller, request = noRequest): Found | undefined {
     const watchers = this.watched.get(key)
     const explanation = watchers && new Explanation(key)
-    const found = this.find(key, caller, request, explanation)
-    if (explanation) watchers.push(explanation)
-    return found
+    try {
+      const found = this.find(key, caller, request, explanation)
+      if (explanation) watchers.push(explanation)
+      return found
+    } catch (thrown) {
+      const unnamed = thrown instanceof Problem && !thrown.message.includes(`'${key}'`)
+      throw unnamed ? thrown.addNote(`while looking up '${key}'`) : thrown
+    }
   }
 
   explain(key: string, caller: Caller, request = noRequest): Explanation {
@@ -255,8 +261,11 @@ export class Hiera {
     } catch (thrown) {
       if (!(thrown instanceof Problem)) throw thrown
       const reason = secret ? '' : `: ${thrown.message}`
-      const fault = problem('hiera-cannot-convert', `The convert_to of '${key}' failed${reason}`)
-      throw fault.addNote('asked for here', originOf(options.convertTo!))
+      const fault = problem(
+        'hiera-cannot-convert',
+        `Could not convert the value of '${key}' to ${toText(type)}${reason}`,
+      )
+      throw fault.addNote('convert_to asks for it here', originOf(options.convertTo!))
     }
   }
 
