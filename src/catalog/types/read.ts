@@ -75,7 +75,8 @@ export function readerOf<A extends Attributes>(type: TypeDeclaration<A>): Reader
       sound = false
       report(fault)
     }
-    if (!parameters.has(key) && !parameters.has('name')) note(take(resource, key, resource.title, wanted))
+    if ((parameters.get(key) ?? parameters.get('name') ?? null) === null)
+      note(take(resource, key, resource.title, wanted))
     parameters.forEach((value, name) => {
       if (value === null || metaparameterNames.has(name)) return
       if (name === 'name' && key !== name && parameters.has(key)) return

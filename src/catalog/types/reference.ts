@@ -38,7 +38,10 @@ export function referencePage(type: TypeDeclaration): string {
     `\`\`\`puppet\n${example}\n\`\`\``,
     ...(autorequires ? [`Where the catalog has them, it runs after ${autorequires}.`] : []),
     ...section('Attributes', attributes(undefined)),
-    ...section('Providers', Object.entries(providers).map(([key, text]) => item(key, text))),
+    ...section(
+      'Providers',
+      Object.entries(providers).map(([key, text]) => item(key, text)),
+    ),
     ...section('Accepted, with no effect', attributes('inert')),
     ...section('Not supported', refused),
   ]
@@ -50,7 +53,11 @@ export function indexPage(): string {
     '# Resource types',
     'These types are built in. `bunraku describe TYPE` prints the same pages, and `bunraku resource TYPE` lists what ' +
       'this machine has. For the types and providers that modules bring, see [Module types](../module-types.md).',
-    ['| type | manages |', '|---|---|', ...coreTypes.map((type) => `| [${type.name}](${type.name}.md) | ${summaryOf(type)} |`)].join('\n'),
+    [
+      '| type | manages |',
+      '|---|---|',
+      ...coreTypes.map((type) => `| [${type.name}](${type.name}.md) | ${summaryOf(type)} |`),
+    ].join('\n'),
     'An unknown attribute, a wrong value or an unsupported provider is reported with its line before anything is ' +
       'changed. Any value may be Sensitive, and is then never shown.',
     ...metaparameterSection(),
@@ -62,5 +69,8 @@ export function indexPage(): string {
 
 /** By file name. */
 export function referencePages(): Map<string, string> {
-  return new Map([['README.md', indexPage()], ...coreTypes.map((type) => [`${type.name}.md`, referencePage(type)] as const)])
+  return new Map([
+    ['README.md', indexPage()],
+    ...coreTypes.map((type) => [`${type.name}.md`, referencePage(type)] as const),
+  ])
 }
