@@ -82,7 +82,8 @@ try {
   const [theirs, ours] = [askPuppet, askBunraku].map((ask) => {
     const answers = ask(manifest, folder)
     if (answers?.length !== expressions.length) throw new Error(`${ask.name} did not answer every expression`)
-    return answers.map((notice) => notice.replace(/^Scope\(.*?\): /, ''))
+    // An answer is one line; a warning of Ruby's may follow it.
+    return answers.map((notice) => notice.replace(/^Scope\(.*?\): /, '').split('\n')[0])
   })
   report(expressions.map((expression, at) => ({ ...expression, puppet: theirs[at], bunraku: ours[at] })))
 } finally {

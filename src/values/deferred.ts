@@ -26,7 +26,7 @@ export class Deferred extends RichValue {
   }
 
   identity(): string {
-    return identityOf([this.name, this.args])
+    return identityOf(this.attributes())
   }
 
   toString(): string {

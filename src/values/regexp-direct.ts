@@ -42,7 +42,7 @@ const brackets: Readonly<Record<string, readonly [ascii: string, unicode: string
 
 const quantifier = /(?:[*+?]|\{(?:\d+,\d*|,\d+)\})\??|\{\d+\}/y
 const groupOpening = /\(\?(?:[=!]|<[=!]|<[A-Za-z_]\w*>|([imx]*)(?:-([imx]*))?([:)]))/y
-const characterCode = /0(?![0-7])|x[0-7][\da-fA-F]/y
+const characterCode = /0(?![0-7])|x[0-7][\da-fA-F]|u[\da-fA-F]{4}|u\{[\da-fA-F]+\}/y
 const bracket = /\[:([a-z]+):\]/y
 
 export interface Translation {
@@ -65,7 +65,9 @@ class Translator {
   private at = 0
   private flags = ''
   private pattern = ''
-  private readonly open: { flags: string; start: number; number: number | undefined }[] = []
+  /** Where in `pattern` the last thing that can be repeated starts. */
+  private atomStart = 0
+  private readonly open: { flags: string; start: number; number: number | undefined; implied: boolean }[] = []
   /** The translation of each plain group that has been closed, by its number less one. */
   private readonly groups: (string | undefined)[] = []
   private asciiOnly = false
@@ -85,6 +87,7 @@ class Translator {
       if (piece === undefined) return undefined
       this.pattern += piece
     }
+    this.closeImpliedGroups()
     return { regexp: new RegExp(this.pattern, 'gu'), asciiOnly: this.asciiOnly }
   }
 
@@ -98,10 +101,14 @@ class Translator {
   private piece(): string | undefined {
     const character = this.source[this.at]!
     if (character === '(') return this.openGroup()
-    // JavaScript refuses a quantifier upon a quantifier, which sends the possessive ones the general way.
     const repeat = '*+?{'.includes(character) && this.take(quantifier)
-    if (repeat) return this.source[this.at] === '?' ? undefined : repeat[0].replace('{,', '{0,')
+    if (repeat) return this.repeated(repeat[0])
     this.at++
+    if (this.flags.includes('x') && /[ \t\n\r\f#]/.test(character)) {
+      if (character === '#') this.take(/[^\n]*/y)
+      return ''
+    }
+    this.atomStart = this.pattern.length
     switch (character) {
       case '\\':
         return this.escape()
@@ -122,12 +129,17 @@ class Translator {
     }
   }
 
+  private repeated(count: string): string | undefined {
+    const atom = this.pattern.slice(this.atomStart)
+    const isPossessive = count.length === 1 && this.source[this.at] === '+'
+    if (isPossessive || atom === '' || atom === '|') return undefined
+    this.pattern = this.pattern.slice(0, this.atomStart)
+    // JavaScript's `?` will not match empty text, which would leave the group in `(\d*)?` unset where Ruby has ''.
+    if (count === '?' && atom.endsWith(')')) return `(?:${atom}|)`
+    return `(?:${atom})${count.replace('{,', '{0,')}`
+  }
+
   private literal(character: string): string | undefined {
-    if (this.flags.includes('x') && /[\s#]/.test(character)) {
-      if (character === '#') this.take(/[^\n]*/y)
-      // Dropping the space in `a+ ?` would make a lazy quantifier of two greedy ones.
-      return /[ \t\n\r\f#]/.test(character) && this.source[this.at] !== '?' ? '' : undefined
-    }
     if (this.flags.includes('i')) {
       if (character > '\x7f') return undefined
       if (/[a-z]/i.test(character)) return `[${character.toLowerCase()}${character.toUpperCase()}]`
@@ -145,20 +157,27 @@ class Translator {
     const match = this.take(groupOpening)
     if (!match) return undefined
     const [opening, on = '', off = '', end] = match
-    // Anywhere but at the start, `(?i)` also regroups the alternatives after it.
-    if (end === ')' && (start > 0 || opening === '(?)')) return undefined
-    if (end !== ')') this.enter(undefined)
+    if (opening === '(?)') return undefined
+    this.enter(undefined, end === ')')
     this.flags = [...(this.flags + on)].filter((flag) => !off.includes(flag)).join('')
-    return end === ')' ? '' : end === ':' ? '(?:' : opening
+    return end ? '(?:' : opening
   }
 
-  private enter(number: number | undefined): void {
-    this.open.push({ flags: this.flags, start: this.pattern.length, number })
+  private enter(number: number | undefined, implied = false): void {
+    this.open.push({ flags: this.flags, start: this.pattern.length, number, implied })
+    this.atomStart = Infinity
+  }
+
+  /** A bare `(?i)` opens a group that lasts to the end of the one around it, across any `|`. */
+  private closeImpliedGroups(): void {
+    for (; this.open.at(-1)?.implied; this.open.pop()) this.pattern += ')'
   }
 
   private closeGroup(): string | undefined {
+    this.closeImpliedGroups()
     const group = this.open.pop()
     if (!group) return undefined
+    this.atomStart = group.start
     this.flags = group.flags
     if (group.number) this.groups[group.number - 1] = `${this.pattern.slice(group.start)})`
     return ')'

@@ -83,7 +83,8 @@ function translate(source: string, ascii: boolean): Translation {
 const asciiSets: Readonly<Record<string, string>> = { d: '0-9', w: 'a-zA-Z0-9_', s: '\\x20\\t-\\r' }
 
 export function translateGenerally(source: string): RegExp {
-  const narrowed = source.replace(/\\(.)/gs, (escape, letter: string) => {
+  const narrowed = source.replace(/\\(u\{|.)/gs, (escape, letter: string) => {
+    if (letter === 'u{') return '\\x{'
     const set = asciiSets[letter.toLowerCase()]
     return set ? `[${letter < 'a' ? '^' : ''}${set}]` : escape
   })

@@ -55,13 +55,14 @@ function substitute(text: string, regexp: Regexp, replacement: string | Hash, ev
 }
 
 function expand(replacement: string, match: RegExpExecArray): string {
-  return replacement.replace(/\\(?:k<([^>]*)>|([\d&`'\\]))/g, (_, name: string | undefined, mark: string) => {
+  return replacement.replace(/\\(?:k<([^>]*)>|([\d&`'+\\]))/g, (_, name: string | undefined, mark: string) => {
     if (name !== undefined) {
       if (!match.groups || !(name in match.groups))
         throw problem('bad-regexp', `the pattern has no group named '${name}'`)
       return match.groups[name] ?? ''
     }
     if (mark === '\\') return mark
+    if (mark === '+') return match.slice(1).findLast((group) => group !== undefined) ?? ''
     if (mark === '`') return match.input.slice(0, match.index)
     if (mark === "'") return match.input.slice(match.index + match[0].length)
     if (mark === '&' || mark === '0') return match[0]

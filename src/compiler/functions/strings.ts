@@ -15,15 +15,15 @@ import { flatten, isArray, kindOf, RichValue, type Value } from '../../values/va
 import type { FunctionFamily, PuppetFunction } from './function.ts'
 import { allowsBlock, arg, arrayOf, either, ofKind, optional, rest, takes } from './signature.ts'
 
-const textOrNumber = either(arg.string, arg.numeric)
+const element = either(arg.string, arg.numeric, arg.undef)
 const textOrList = either(arg.string, arg.numeric, arg.array, ofKind<ValueIterator>('Iterator'))
 
-/** A function of a string, or of each string in a flat list. Numbers pass unchanged. */
+/** A function of a string, or of each string in a flat list. Numbers, and `undef` in a list, pass unchanged. */
 function onStrings(change: (text: string) => string): PuppetFunction {
   const apply = (value: Value): Value => (typeof value === 'string' ? change(value) : value)
   return takes([textOrList], ([given], { name }) => {
     const value = given instanceof ValueIterator ? elementsOf(given.sequence) : given
-    return isArray(value) ? checkArguments(name, [arrayOf(textOrNumber)], [value])[0].map(apply) : apply(value)
+    return isArray(value) ? checkArguments(name, [arrayOf(element)], [value])[0].map(apply) : apply(value)
   })
 }
 

@@ -2,11 +2,13 @@
 
 import { isUtf8 } from 'node:buffer'
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { isNumeric, type Numeric } from '../numbers.ts'
+import { Deferred } from '../deferred.ts'
+import { isNumeric, toNumber, type Numeric } from '../numbers.ts'
 import { doubleQuote, inspect, quote, toText } from '../print.ts'
 import { Regexp } from '../regexp.ts'
 import { capitalize, lowerCase, stripEnd, stripStart } from '../text.ts'
 import { TimeValue } from '../time/time-value.ts'
+import { ObjectValue } from '../types/object.ts'
 import { Binary, DEFAULT, Float, isInteger, kindOf, RichValue, withArticle, type Value } from '../value.ts'
 import { fit, type Directive } from './directive.ts'
 import { rubyQuote } from './ruby-text.ts'
@@ -17,7 +19,8 @@ const numericLetters = 'dxXobBeEfgGaA'
 export function formatScalar(value: Value, directive: Directive): string {
   const { letter } = directive
   const number = numericLetters.includes(letter) ? numberIn(value) : undefined
-  if (number !== undefined) return convert(number, directive)
+  if (number !== undefined) return convert(/[efga]/i.test(letter) ? new Float(toNumber(number)) : number, directive)
+  if (value instanceof ObjectValue || value instanceof Deferred) return value.toString()
   if (value instanceof Binary && letter === 'p') return `Binary("${fit(value.toString(), directive)}")`
   return fit(textOf(value, letter, directive.flags.includes('#')) ?? refuseLetter(value, letter), directive)
 }

@@ -86,13 +86,17 @@ class Printer {
 
   print(value: Value, depth: number): string {
     if (value instanceof ValueIterator) return inspect(elementsOf(value.sequence))
-    const chosen = this.forKind?.[0] === kindOf(value) ? this.forKind[1] : choose(this.formats, value)
-    const format = chosen ?? plain(value instanceof Float ? 'f' : value instanceof Binary ? 'B' : 's')
+    const format = this.formatFor(value)
     if (isArray(value))
       return 'asp'.includes(format.letter) ? this.array(value, format, depth) : refuseLetter(value, format.letter)
     if (!(value instanceof Hash)) return formatScalar(value, format)
     if (format.letter === 'a') return this.print([...value], depth)
     return 'hsp'.includes(format.letter) ? this.hash(value, format, depth) : refuseLetter(value, format.letter)
+  }
+
+  private formatFor(value: Value): Format {
+    const chosen = this.forKind?.[0] === kindOf(value) ? this.forKind[1] : choose(this.formats, value)
+    return chosen ?? plain(value instanceof Float ? 'f' : value instanceof Binary ? 'B' : 's')
   }
 
   private element(value: Value, { elements = [] }: Format, depth: number): string {
@@ -103,16 +107,17 @@ class Printer {
     const [open = '', close = ''] = delimiters(format, '[]')
     const separator = format.separator ?? ', '
     const texts = elements.map((element) => this.element(element, format, depth + 1))
-    if (!format.flags.includes('#')) return open + texts.join(separator) + close
+    const indents = format.flags.includes('#')
     let run = 0
     const tooWide = texts.some((text, at) => {
       run = isContainer(elements[at]!) ? 0 : run + textLength(text)
-      return run > (format.width ?? Infinity)
+      return indents && run > (format.width ?? Infinity)
     })
     const laidOut = texts.map((text, at) => {
-      const nested = isContainer(elements[at]!)
+      const element = elements[at]!
+      const nested = isContainer(element) && (indents || this.formatFor(element).flags.includes('#'))
       if (at === 0) return (nested ? lineBreak(depth + 1) : tooWide ? ' ' : '') + text
-      const breaks = tooWide || nested || isContainer(elements[at - 1]!)
+      const breaks = tooWide || nested || (indents && isContainer(elements[at - 1]!))
       return (breaks ? separator.trimEnd() + lineBreak(depth + 1) : separator) + text
     })
     return open + laidOut.join('') + close

@@ -10,8 +10,7 @@ export class Timestamp extends TimeValue {
   readonly kind = 'Timestamp'
 
   static now(): Timestamp {
-    // The clock gives milliseconds; the finer digits keep two readings in one millisecond apart.
-    return new Timestamp(BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n))
+    return new Timestamp(BigInt(Date.now()) * 1_000_000n)
   }
 
   /** By the first of the formats that fits. Text that names no zone is in `zone`, or else in UTC. */

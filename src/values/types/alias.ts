@@ -1,5 +1,6 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import type { Value } from '../value.ts'
+import { normalForm } from './normal-form.ts'
 import { ObjectType } from './object.ts'
 import { Type } from './type.ts'
 import { NotUndefType, OptionalType, VariantType } from './unions.ts'
@@ -71,7 +72,7 @@ export class AliasType extends Type {
 
   override text(expanded?: Set<Type>): string {
     if (!expanded || expanded.has(this) || this.definition instanceof ObjectType) return this.name
-    return `${this.name} = ${this.definition.text(new Set(expanded).add(this))}`
+    return `${this.name} = ${normalForm(this.definition).text(new Set(expanded).add(this))}`
   }
 
   override toString(): string {

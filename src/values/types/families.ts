@@ -26,8 +26,8 @@ export const scalarType: Type = new PlainType(
 )
 
 /** Leaves, and arrays and hashes of them to any depth. */
-class TreeType extends PlainType {
-  private readonly branches: VariantType
+export class TreeType extends PlainType {
+  readonly branches: VariantType
 
   constructor(
     name: string,

@@ -3,8 +3,9 @@ import { Hash } from '../hash.ts'
 import { isNumeric } from '../numbers.ts'
 import { inspect } from '../print.ts'
 import { textLength } from '../text.ts'
-import { isArray, kindOf, withArticle, type Value } from '../value.ts'
+import { isArray, kindOf, Sensitive, withArticle, type Value } from '../value.ts'
 import { ArrayType, CollectionType, HashType, isRequired, StructType, TupleType } from './collections.ts'
+import { TreeType } from './families.ts'
 import type { Range } from './range.ts'
 import { EnumType, isStringType, PatternType, StringType } from './scalars.ts'
 import { Type } from './type.ts'
@@ -34,6 +35,9 @@ function shortened(text: string): string {
 
 /** The value itself where that is what is wrong with it. A string of the wrong length may be a password. */
 function shown(value: Value, candidates: readonly Type[]): string {
+  if (value instanceof Sensitive) return `Sensitive[${kindOf(value.value)}]`
+  const faults = new Set(candidates.flatMap((type) => faultInside(type, value) ?? []))
+  if (faults.size > 0) return `${withArticle(kindOf(value))} that fits none: ${shortened([...faults].join('; or '))}`
   if (typeof value === 'string' && value !== '' && candidates.every((type) => type instanceof StringType)) {
     return `a String of ${textLength(value)} characters`
   }
@@ -44,6 +48,7 @@ function shown(value: Value, candidates: readonly Type[]): string {
 
 function alternatives(type: Type): Type[] {
   const plain = type.resolved()
+  if (plain instanceof TreeType) return alternatives(plain.branches)
   if (plain instanceof VariantType) return plain.types.flatMap(alternatives)
   if (plain instanceof OptionalType || plain instanceof NotUndefType) return plain.type ? alternatives(plain.type) : []
   return [plain]

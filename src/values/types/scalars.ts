@@ -45,6 +45,10 @@ export class BooleanType extends Type {
   override parameters(): readonly Value[] {
     return this.value === undefined ? [] : [this.value]
   }
+
+  override generalized(): Type {
+    return booleanType
+  }
 }
 
 export class IntegerType extends Type {
@@ -173,11 +177,12 @@ export class EnumType extends Type {
     readonly ignoresCase = false,
   ) {
     super()
-    this.values = [...new Set(ignoresCase ? values.map(foldCase) : values)].sort()
+    this.values = [...new Set(values)].sort()
   }
 
   has(value: Value): boolean {
-    return typeof value === 'string' && this.values.includes(this.ignoresCase ? foldCase(value) : value)
+    if (typeof value !== 'string') return false
+    return this.ignoresCase ? this.values.map(foldCase).includes(foldCase(value)) : this.values.includes(value)
   }
 
   admits(other: Type): boolean {

@@ -12,13 +12,20 @@ export class VariantType extends Type {
   /** Without repeats; a single type stands for itself. */
   static of(types: readonly Type[]): Type {
     const members = types.flatMap((type) => (type instanceof VariantType ? type.types : type))
-    const distinct = members.filter((type, at) => !members.slice(0, at).some((other) => sameType(type, other)))
+    const distinct = [...new Map(members.map((type) => [type.identity(), type])).values()]
     return distinct.length === 1 ? distinct[0]! : new VariantType(distinct)
   }
 
   has(value: Value): boolean {
     for (const type of this.types) if (type.has(value)) return true
     return false
+  }
+
+  override identity(): string {
+    return `Variant[${this.types
+      .map((type) => type.identity())
+      .sort()
+      .join()}]`
   }
 
   override fitsIn(target: Type): boolean {
@@ -41,10 +48,6 @@ export class VariantType extends Type {
   override generalized(): Type {
     return this.types.length === 0 ? this : VariantType.of(this.types.map((type) => type.generalized()))
   }
-}
-
-function sameType(left: Type, right: Type): boolean {
-  return left === right || (left.name === right.name && left.identity() === right.identity())
 }
 
 /** A type with one other type as its parameter. */

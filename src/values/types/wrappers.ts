@@ -20,10 +20,6 @@ export class TypeType extends WrapperType {
   protected around(type: Type): Type {
     return new TypeType(type)
   }
-
-  override generalized(): Type {
-    return this
-  }
 }
 
 export class SensitiveType extends WrapperType {
@@ -85,6 +81,6 @@ export class CallableType extends Type {
 
   override parameters(): readonly Value[] {
     const own = [...(this.takes?.parameters() ?? []), ...(this.block ? [this.block] : [])]
-    return this.returns ? [own, this.returns] : own
+    return this.returns && this.returns !== anyType ? [own, this.returns] : own
   }
 }
