@@ -76,7 +76,7 @@ export class RubyDriver implements ResourceTypeDriver {
   }
 
   finish(): void {
-    if (this.used) this.session.call('finish', this.naming.name)
+    if (this.used && !this.session.died) this.session.call('finish', this.naming.name)
   }
 
   private unknownAttribute(resource: Resource, name: string): Diagnostic {

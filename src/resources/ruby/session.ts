@@ -1,18 +1,20 @@
+import * as fs from 'node:fs'
 import { parseReference, type Resource } from '../../catalog/catalog.ts'
 import { holdsProbed } from '../../catalog/probed.ts'
-import { problem, type Problem } from '../../diagnostics/diagnostic.ts'
+import { problem, Problem } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
 import type { Callbacks, RubyBridge } from '../../ruby/bridge.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
 import type { CatalogView } from '../contract.ts'
+import { backUp } from '../file/backup.ts'
 
 export interface SessionOptions {
   readonly bridge: RubyBridge
   /** The file that `puppet:///modules/<module>/<path>` names. */
   moduleFile(module: string, path: string): string | undefined
-  /** Keeps a copy of a file that a provider is about to rewrite. */
-  backup?(path: string): void
+  /** Where a copy is kept of each file that a `ParsedFile` provider rewrites. */
+  readonly clientbucketdir?: string | undefined
 }
 
 /** An error in module code, as Ruby reports it. */
@@ -40,6 +42,8 @@ export class RubySession {
   readonly bridge: RubyBridge
   /** Set by whoever has it at hand; resources are listed with none. */
   catalog: CatalogView | undefined
+  /** The child has died, and some resource has been failed for it. */
+  died = false
   private readonly callbacks: Callbacks
   private begun = false
 
@@ -47,7 +51,10 @@ export class RubySession {
     this.bridge = options.bridge
     this.callbacks = {
       'types.module_file': (module: string, path: string) => options.moduleFile(module, path),
-      'types.backup': (path: string) => options.backup?.(path),
+      'types.backup': (path: string) => {
+        const bucket = options.clientbucketdir
+        if (bucket !== undefined) backUp({ bucket }, { path, follow: true }, fs.statSync(path), path)
+      },
       'types.find': (type: string, name: string) => {
         const found = this.catalog?.find(type, name)
         return found && [found.type, found.title]
@@ -72,7 +79,12 @@ export class RubySession {
   call(step: string, ...args: readonly Value[]): Value {
     if (!this.begun) this.bridge.call('types.begin', [])
     this.begun = true
-    return this.bridge.call(`types.${step}`, args, this.callbacks)
+    try {
+      return this.bridge.call(`types.${step}`, args, this.callbacks)
+    } catch (error) {
+      this.died ||= error instanceof Problem && error.diagnostics[0]?.code === 'ruby-died'
+      throw error
+    }
   }
 
   private resource(reference: string): Resource {
