@@ -7,9 +7,17 @@ interface Entry {
 }
 
 export const commands: Readonly<Record<string, Entry>> = {
+  apply: {
+    summary: 'Make this machine match its catalog',
+    load: async () => (await import('./apply.ts')).applyCommand,
+  },
   compile: {
     summary: "Print a node's catalog",
     load: async () => (await import('./compile.ts')).compileCommand,
+  },
+  facts: {
+    summary: "Print this machine's facts",
+    load: async () => (await import('./facts.ts')).factsCommand,
   },
   lookup: {
     summary: "Print a key's value in Hiera",

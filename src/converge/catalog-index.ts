@@ -1,5 +1,6 @@
 import type { Resource } from '../catalog/catalog.ts'
 import type { TypeNaming } from '../catalog/naming.ts'
+import { coreTypeDeclaration } from '../catalog/types/index.ts'
 import type { CatalogView } from '../resources/contract.ts'
 import { toText } from '../values/print.ts'
 import { flatten, type Value } from '../values/value.ts'
@@ -33,9 +34,10 @@ function keyOf(naming: TypeNaming, title: string, parameters?: Resource['paramet
   if (keys.length === 1) {
     const given = parameters?.get(keys[0]!) ?? parameters?.get('name') ?? title
     if (typeof given !== 'string') return undefined
-    // A path that is given as an attribute loses its closing slashes just as a title does.
-    const bare = naming.titlePatterns.every(({ captures }) => captures.length === 1)
-    return bare || given === title ? (plain(parseTitle(naming, given).get(keys[0]!)) ?? given) : given
+    // A core type says which spellings are one key, as `/a//b/` and `/a/b` are.
+    const read = coreTypeDeclaration(naming.name)?.attributes[keys[0]!]?.kind.read(given)
+    if (typeof read === 'string') return read
+    return given === title ? (plain(parseTitle(naming, given).get(keys[0]!)) ?? given) : given
   }
   const fromTitle = parseTitle(naming, title)
   const parts = keys.map((key) => parameters?.get(key) ?? fromTitle.get(key) ?? null)

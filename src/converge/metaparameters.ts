@@ -45,11 +45,12 @@ export function readConduct(entry: Entry, index: CatalogIndex, report: ReportFau
   if (applyIf !== undefined && typeof applyIf !== 'boolean' && !holdsDeferred(applyIf)) {
     report(faultOf(entry, 'invalid-value', `'apply_if' expects true or false, got ${inspect(applyIf)}`, 'apply_if'))
   }
-  // A class or a defined type may have a parameter of its own by one of these names, and never acts on them itself.
-  if (entry.isContainer) return {}
   return {
     noop: read('noop', 'true or false', asBoolean, () => ['true', 'false']) ?? inherited?.noop,
     loglevel: read('loglevel', `one of ${logLevels.join(', ')}`, asLevel, () => logLevels) ?? inherited?.loglevel,
-    schedule: read('schedule', 'the name of a schedule', asSchedule, schedules) ?? inherited?.schedule,
+    // A container has no schedule, so a class may have a parameter of its own by this name.
+    schedule: entry.isContainer
+      ? undefined
+      : (read('schedule', 'the name of a schedule', asSchedule, schedules) ?? inherited?.schedule),
   }
 }

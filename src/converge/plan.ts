@@ -168,7 +168,7 @@ export class Plan {
   }
 
   private admit(entry: Entry, report: ReportFault): void {
-    if (!entry.isContainer) entry.driver = this.driverFor(entry, report)
+    if (!entry.isContainer || entry.resource.type === 'Stage') entry.driver = this.driverFor(entry, report)
     this.index.add(entry, report)
   }
 

@@ -3,7 +3,7 @@ import type { Resource } from '../catalog/catalog.ts'
 import type { Report, SkipReason } from '../catalog/report.ts'
 import { coreTypeNames } from '../catalog/types/index.ts'
 import { error, Problem, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import type { Eventually, ManagedResource, Turn } from '../resources/contract.ts'
+import type { ManagedResource } from '../resources/contract.ts'
 import { inspect } from '../values/print.ts'
 import type { Value } from '../values/value.ts'
 import type { CatalogIndex } from './catalog-index.ts'
@@ -33,9 +33,6 @@ export interface RunOptions extends SelectionOptions {
 /** Signal handlers run only between turns of the event loop, which a run of synchronous resources never reaches. */
 const millisecondsBetweenYields = 5
 const yieldToSignals = (): Promise<void> => new Promise((resolve) => setImmediate(() => setImmediate(resolve)))
-
-type Probe = ManagedResource & { probe(turn: Turn): Eventually<string> }
-const isProbe = (managed: ManagedResource): managed is Probe => 'probe' in managed
 
 class Run implements Surroundings {
   readonly recorder: Recorder
@@ -180,7 +177,7 @@ class Run implements Surroundings {
       if (!visit.status.skipped && !visit.hasFailed) {
         if (unsuitable) throw problem('no-suitable-provider', unsuitable)
         managed = await this.makeReady(visit)
-        await (isProbe(managed) ? this.probe(visit, managed) : visit.converge(managed))
+        await (managed.probe ? this.probe(visit, managed) : visit.converge(managed))
       }
     } catch (thrown) {
       if (thrown instanceof Unpublished) this.leaveUnresolved(visit, [unpublished(thrown)])
@@ -191,7 +188,7 @@ class Run implements Surroundings {
     else this.refreshes.close(entry, false)
     if (managed) {
       this.selection.checked(entry)
-      if (isProbe(managed) || (!visit.noop && visit.status.events.length > 0)) this.warnOtherDrivers(entry)
+      if (managed.probe || (!visit.noop && visit.status.events.length > 0)) this.warnOtherDrivers(entry)
     }
     if (visit.hasFailed) this.stoppages.failed(entry)
     this.refreshes.send(entry.start, visit.signals)
@@ -310,8 +307,8 @@ class Run implements Surroundings {
     this.traversal.insertAfter(entry.start, all, added)
   }
 
-  private async probe(visit: Visit, managed: Probe): Promise<void> {
-    const { values, ignored } = parseProbeOutput(await managed.probe(visit), visit.entry.resource.title, readDataFile)
+  private async probe(visit: Visit, managed: ManagedResource): Promise<void> {
+    const { values, ignored } = parseProbeOutput(await managed.probe!(visit), visit.entry.resource.title, readDataFile)
     for (const { line, why, malformed } of ignored) {
       visit.say(malformed ? 'warning' : 'info', `line ${line} of its output was ignored: ${why}`)
     }

@@ -80,8 +80,7 @@ export class Visit implements Turn {
     }
     try {
       this.around.aboutToChange(this.entry)
-      const outcome: unknown = await managed.refresh!(this)
-      if (outcome === false) return
+      if ((await managed.refresh!(this)) === false) return
       this.changed = true
       this.status.refresh = 'done'
       this.record('success', 'restarted', `refreshed ${because}`)

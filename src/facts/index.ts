@@ -2,8 +2,9 @@
 import { warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import type { Callbacks, RubyBridge } from '../ruby/bridge.ts'
-import { LazyHash, type Hash, type HashSource } from '../values/hash.ts'
-import type { Value } from '../values/value.ts'
+import { Hash, LazyHash, type HashSource } from '../values/hash.ts'
+import { toText } from '../values/print.ts'
+import { isArray, type Value } from '../values/value.ts'
 import { hostName } from './core/host-name.ts'
 import { CoreFacts, coreGroups } from './core/index.ts'
 import { CustomFacts, rubyFacts } from './custom.ts'
@@ -30,6 +31,14 @@ export interface FactOptions {
 /** A custom fact overrides an external one only by weighing more than this, and a core one by weighing anything. */
 const externalWeight = 10_000
 
+/** As in Puppet, a manifest sees an empty string for a part of a fact that is nil, and every key as a string. */
+function forManifests(value: Value): Value {
+  if (isArray(value)) return value.map(forManifests)
+  return value instanceof Hash
+    ? new Hash([...value].map(([key, part]) => [toText(key), forManifests(part)]))
+    : (value ?? '')
+}
+
 export class MachineFacts implements HashSource {
   /** What the shim's `Facter` asks of us. */
   readonly callbacks: Callbacks = {
@@ -40,6 +49,7 @@ export class MachineFacts implements HashSource {
   private readonly custom: CustomFacts
   private readonly given: ReadonlyMap<string, Value>
   private readonly known = new Map<string, Value | undefined>()
+  private readonly shown = new Map<string, Value>()
   private readonly resolving = new Set<string>()
   private external: ReadonlyMap<string, Value> | undefined
 
@@ -55,7 +65,10 @@ export class MachineFacts implements HashSource {
 
   get(name: string): Value | undefined {
     const hidden = this.options.includeLegacy === false && this.isLegacy(name)
-    return hidden ? undefined : this.value(name)
+    const value = hidden ? undefined : this.value(name)
+    if (typeof value !== 'object' || value === null) return value
+    if (!this.shown.has(name)) this.shown.set(name, forManifests(value))
+    return this.shown.get(name)
   }
 
   *all(): Iterable<readonly [Value, Value]> {

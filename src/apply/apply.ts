@@ -1,0 +1,60 @@
+// `apply`: a site's catalog, or a saved one, run on this machine as the settings say.
+import type { Catalog } from '../catalog/catalog.ts'
+import { catalogFromJson } from '../catalog/json.ts'
+import type { Report } from '../catalog/report.ts'
+import { outsideCaller } from '../compiler/compile.ts'
+import type { Call } from '../compiler/functions/function.ts'
+import type { Source } from '../diagnostics/source.ts'
+import { siteDrivers } from './drivers.ts'
+import { runCatalog, type RunCatalogOptions } from './run-catalog.ts'
+import type { Site } from './site.ts'
+
+export class Apply {
+  private caller: Call | undefined
+  private retrieval = 0
+
+  constructor(private readonly site: Site) {}
+
+  /** Compiles, unless a saved catalog is given. */
+  catalog(saved?: Source): Catalog {
+    const began = performance.now()
+    const catalog = saved ? catalogFromJson(saved, (text) => this.outside().parseType(text)) : this.site.compile()
+    this.retrieval = (performance.now() - began) / 1000
+    if (!saved) {
+      const { name, environment } = catalog
+      const took = this.retrieval.toFixed(2)
+      this.site.log.say('notice', `Compiled catalog for ${name} in environment ${environment} in ${took} seconds`)
+    }
+    return catalog
+  }
+
+  run(catalog: Catalog, options: Partial<RunCatalogOptions> = {}): Promise<Report> {
+    const { settings, log } = this.site
+    return runCatalog(catalog, {
+      log,
+      drivers: siteDrivers(this.site),
+      callFunction: (name, args) => this.outside().callFunction(name, args),
+      preprocessDeferred: settings.get('preprocess_deferred'),
+      noop: settings.get('noop'),
+      showDiff: settings.get('show_diff'),
+      tags: settings.get('tags'),
+      skipTags: settings.get('skip_tags'),
+      ignoreSchedules: settings.get('ignoreschedules'),
+      prerunCommand: settings.get('prerun_command'),
+      postrunCommand: settings.get('postrun_command'),
+      statedir: settings.get('statedir'),
+      graphdir: settings.get('graph') ? settings.get('graphdir') : undefined,
+      lastRunFile: settings.get('lastrunfile'),
+      lastRunReport: settings.get('lastrunreport'),
+      waitForLock: settings.get('waitforlock'),
+      maxWaitForLock: settings.get('maxwaitforlock'),
+      phases: { config_retrieval: this.retrieval },
+      ...options,
+    })
+  }
+
+  /** Deferred calls see the facts and the modules, but no variable of a manifest, as on an agent. */
+  private outside(): Call {
+    return (this.caller ??= outsideCaller(this.site.startCompile(), 'a deferred call'))
+  }
+}

@@ -1,0 +1,25 @@
+import type { DriverLookup } from '../resources/contract.ts'
+import { coreDrivers } from '../resources/index.ts'
+import { rubyDrivers } from '../resources/ruby/index.ts'
+import type { Site } from './site.ts'
+
+/** Every resource type that a site can use, for one run. */
+export function siteDrivers({ settings, environment, bridge, log, node }: Site): DriverLookup {
+  const moduleFile = (module: string, path: string): string | undefined => environment.moduleFile(module, 'files', path)
+  const core = coreDrivers({
+    log,
+    facts: node.facts,
+    moduleFile,
+    clientbucketdir: settings.get('clientbucketdir'),
+    fileserverconfig: settings.get('fileserverconfig'),
+    ruby: settings.get('ruby') || undefined,
+    drivers: (type) => all(type),
+  })
+  const all: DriverLookup = rubyDrivers({
+    bridge,
+    core,
+    moduleFile,
+    pluginFile: (file) => environment.pluginFile(file),
+  })
+  return all
+}

@@ -1,0 +1,76 @@
+import { Site } from '../apply/site.ts'
+import { toYaml } from '../data/yaml-writer.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { Hash } from '../values/hash.ts'
+import { toJson } from '../values/json.ts'
+import { toText } from '../values/print.ts'
+import { isArray, type Value } from '../values/value.ts'
+import type { Command } from './command.ts'
+
+/** A name with dots digs into a structured fact, unless a fact has that very name. */
+function factAt(facts: Hash, query: string): Value | undefined {
+  const step = (found: Value | undefined, key: string): Value | undefined =>
+    found instanceof Hash ? found.get(key) : isArray(found) && /^\d+$/.test(key) ? found[Number(key)] : undefined
+  const keys = [...query.matchAll(/"([^"]*)"|[^.]+/g)].map(([whole, quoted]) => quoted ?? whole)
+  return facts.get(query) ?? (keys.length > 0 ? keys.reduce(step, facts) : undefined)
+}
+
+/** `JSON.stringify` would turn 1.0 into 1, and round large integers. */
+function indentedJson(value: Value, indent = ''): string {
+  const inner = `${indent}  `
+  const block = (open: string, parts: readonly string[], close: string): string =>
+    parts.length === 0 ? open + close : `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`
+  if (isArray(value))
+    return block(
+      '[',
+      value.map((element) => indentedJson(element, inner)),
+      ']',
+    )
+  if (!(value instanceof Hash)) return toJson(value)
+  return block(
+    '{',
+    [...value].map(([key, element]) => `${toJson(toText(key))}: ${indentedJson(element, inner)}`),
+    '}',
+  )
+}
+
+const renderers = new Map<string, (value: Value) => string>([
+  ['json', indentedJson],
+  ['yaml', toYaml],
+])
+
+export const factsCommand: Command = {
+  usage: '[NAME...] [FLAGS]',
+  description: `Prints this machine's facts as manifests see them, with those of the environment's modules.
+Names pick facts, with dots for their parts. It exits 1 if one of them has no value.`,
+  examples: [
+    ['Save the facts, to compile for this node elsewhere', 'bunraku facts > web01.json'],
+    ['Use one in a script', 'bunraku facts os.release.major --value-only'],
+  ],
+  flags: {
+    'render-as': { placeholder: 'json|yaml', doc: 'The format. By default, json.' },
+    'value-only': { doc: 'Print the value of one fact alone, and a string without quotes.' },
+    'show-legacy': {
+      doc: 'Accepted for scripts written for Puppet. Legacy facts are shown unless they are turned off.',
+    },
+  },
+  settings: ['environment', 'environmentpath', 'modulepath', 'include_legacy_facts'],
+
+  run({ flags, operands, settings, terminal }) {
+    const names = operands[0] === 'show' ? operands.slice(1) : operands
+    const render = renderers.get(flags.get('render-as') ?? 'json')
+    const valueOnly = flags.get('value-only') === 'true'
+    if (!render) throw problem('usage', 'Facts can be rendered as json or yaml')
+    if (valueOnly && names.length !== 1) throw problem('usage', '--value-only needs the name of one fact')
+    const site = new Site({ settings, log: terminal })
+    try {
+      const { facts } = site.node
+      const picked = names.map((name) => [name, factAt(facts, name) ?? null] as const)
+      const value = valueOnly ? picked[0]![1] : new Hash(names.length > 0 ? picked : facts)
+      terminal.print(valueOnly && (value === null || typeof value === 'string') ? (value ?? '') : render(value))
+      return picked.some(([, found]) => found === null) ? 1 : 0
+    } finally {
+      site.close()
+    }
+  },
+}
