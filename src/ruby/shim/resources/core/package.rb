@@ -83,3 +83,4 @@ Puppet::Type.newtype(:package) do # rubocop:disable Metrics/BlockLength
 end
 
 require_relative 'package_providers'
+require_relative 'gem_provider'

@@ -25,6 +25,11 @@ module Bunraku
         provider_hash.delete(name)
       end
 
+      # Gives the type its `provider` parameter ahead of any provider, so that the type can alter it.
+      def providify
+        parameter_classes[:provider] ||= provider_parameter
+      end
+
       def provider_hash
         @provider_hash ||= {}
       end
