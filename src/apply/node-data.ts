@@ -1,15 +1,19 @@
 // What the compiler is told of a node besides its classification: facts from a file, and the trusted data.
-import { readSource, type Files } from '../code/files.ts'
+import * as path from 'node:path'
+import { diskFiles, readSource, type Files } from '../code/files.ts'
 import { parseJson } from '../data/json.ts'
 import { parseYaml } from '../data/yaml.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Hash } from '../values/hash.ts'
 
-/** The version of Puppet whose behaviour we follow, as modules see it. */
-export const puppetVersion = '7.23.0'
+export interface NamedFacts {
+  readonly facts: Hash
+  /** The node that they say they are of. */
+  readonly name: string | undefined
+}
 
 /** Facts as `facter --json` and `--yaml` print them, or as `puppet facts` and puppetserver's cache wrap them. */
-export function readFactsFile(files: Files, file: string): { facts: Hash; name: string | undefined } {
+export function readFactsFile(files: Files, file: string): NamedFacts {
   const source = readSource(files, file)
   if (!source) throw problem('missing-file', `The facts file ${file} does not exist`)
   const { value } = /\.ya?ml$/.test(file) ? parseYaml(source, { dates: 'text', objects: 'plain' }) : parseJson(source)
@@ -17,10 +21,18 @@ export function readFactsFile(files: Files, file: string): { facts: Hash; name: 
     throw problem('bad-facts', 'A facts file holds a hash of names and values', { file, line: 1 })
   const [wrapped, name] = [value.get('values'), value.get('name')]
   if (wrapped instanceof Hash && typeof name === 'string') return { facts: wrapped, name }
+  return namedFacts(value)
+}
+
+function namedFacts(value: Hash): NamedFacts {
   const networking = value.get('networking')
   const own =
     value.get('clientcert') ?? (networking instanceof Hash ? networking.get('fqdn') : undefined) ?? value.get('fqdn')
   return { facts: value, name: typeof own === 'string' ? own : undefined }
+}
+
+export function givenFacts(facts: string | Hash): NamedFacts {
+  return typeof facts === 'string' ? readFactsFile(diskFiles, path.resolve(facts)) : namedFacts(facts)
 }
 
 export function trustedData(certname: string, authenticated: 'local' | 'remote'): Hash {

@@ -1,6 +1,7 @@
 // A site and a node, put together from the settings: what `apply`, `compile` and `lookup` all start from.
 import * as path from 'node:path'
 import type { Catalog } from '../catalog/catalog.ts'
+import { puppetVersion } from '../catalog/report-shapes.ts'
 import { Environment } from '../code/environment.ts'
 import { diskFiles } from '../code/files.ts'
 import { readLayout, type Layout } from '../code/layout.ts'
@@ -17,7 +18,7 @@ import { RubyBridge } from '../ruby/bridge.ts'
 import { Hash } from '../values/hash.ts'
 import type { Value } from '../values/value.ts'
 import { classify, unclassified } from './classifier.ts'
-import { puppetVersion, readFactsFile, trustedData } from './node-data.ts'
+import { givenFacts, trustedData } from './node-data.ts'
 
 export interface SiteOptions {
   readonly settings: Settings
@@ -26,6 +27,8 @@ export interface SiteOptions {
   readonly node?: string | undefined
   /** Facts to use in place of this machine's: a file, or the facts themselves. */
   readonly facts?: string | Hash | undefined
+  /** Classes to declare, with their parameters, as a classifier would. */
+  readonly classes?: ReadonlyMap<string, Hash> | undefined
   /** In place of the site manifest: a file or folder of manifests. Or the folder of a whole control repo. */
   readonly path?: string | undefined
   /** Code in place of the site manifest. */
@@ -92,10 +95,7 @@ export class Site {
     const { settings, log } = options
     this.settings = settings
     this.log = log
-    const given =
-      typeof options.facts === 'string'
-        ? readFactsFile(diskFiles, path.resolve(options.facts))
-        : options.facts && { facts: options.facts, name: undefined }
+    const given = options.facts === undefined ? undefined : givenFacts(options.facts)
     const certname = options.node ?? (settings.get('certname') || given?.name || machineName())
     const name = options.node ?? (settings.get('node_name_value') || certname)
     const classification =
@@ -110,22 +110,27 @@ export class Site {
     this.compileSettings = {
       strict: settings.get('strict'),
       strictVariables: settings.get('strict_variables'),
-      hieraConfig: settings.get('data_binding_terminus') === 'none' ? undefined : settings.get('hiera_config'),
+      hieraConfig:
+        settings.get('data_binding_terminus') === 'none' ? undefined : settings.get('hiera_config') || undefined,
       codeDir: settings.get('codedir'),
       knockoutReach: knockoutReach(settings, layout),
       all: Hash.of(forCode),
     }
 
     const facts = given?.facts ?? this.gatherFacts(certname)
-    if (given) this.bridge.serve('facts.value', (fact: string) => facts.get(fact))
-    const server = given ? { serverversion: puppetVersion, servername: 'puppet' } : {}
+    if (given) {
+      this.bridge.serve('facts.value', (fact: string) => facts.get(fact))
+      this.bridge.serve('facts.names', () => [...facts.keys()])
+    }
+    // No server takes part, so it gets the name by which the node would look for one.
+    const server = given ? { serverversion: puppetVersion, servername: certname.replace(/^[^.]*/, 'puppet') } : {}
     this.node = {
       name,
       facts,
       trusted: trustedData(certname, given ? 'remote' : 'local'),
       serverFacts: Hash.of({ ...server, environment: layout.name }),
       parameters: classification.parameters,
-      classes: classification.classes,
+      classes: new Map([...classification.classes, ...(options.classes ?? [])]),
     }
   }
 
@@ -164,7 +169,6 @@ export class Site {
         clientcert: certname,
         clientversion: puppetVersion,
         clientnoop: settings.get('noop'),
-        puppetversion: puppetVersion,
       },
     })
   }

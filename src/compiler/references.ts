@@ -1,5 +1,6 @@
 // References to resources, as values and as the catalog holds them.
 import { classTitle, parseReference, referenceTo, type Resource } from '../catalog/catalog.ts'
+import { passedReference } from '../catalog/passed-reference.ts'
 import { Hash, LazyHash } from '../values/hash.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { isArray, RichValue, type Value } from '../values/value.ts'
@@ -25,18 +26,6 @@ export function referenceValue({ type, title }: Reference): Value {
   return type === 'Class' ? new ClassType(title) : new ResourceType(type, title)
 }
 
-// Once a reference has been an attribute's value, Puppet prints it as the catalog does, and templates rely on that.
-class PassedResource extends ResourceType {
-  override text(): string {
-    return referenceTo(referenceOf(this)!)
-  }
-}
-class PassedClass extends ClassType {
-  override text(): string {
-    return referenceTo(referenceOf(this)!)
-  }
-}
-
 function holdsReference(value: Value): boolean {
   if (typeof value !== 'object' || value === null) return false
   if (isArray(value)) return value.some(holdsReference)
@@ -56,9 +45,7 @@ function mapReferences(value: Value, replace: (reference: Reference) => Value): 
 }
 
 export function asAttributeValue(value: Value): Value {
-  return mapReferences(value, ({ type, title }) =>
-    type === 'Class' ? new PassedClass(title) : new PassedResource(type, title),
-  )
+  return mapReferences(value, passedReference)
 }
 
 export function withReferencesAsText(value: Value): Value {
