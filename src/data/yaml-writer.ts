@@ -58,7 +58,7 @@ function string(text: string, indent: string | undefined): string {
     return `|${text.endsWith('\n') ? '' : '-'}\n${lines}`
   }
   if (/^[yYnN]$|^[^\w\x80-\uFFFF][^"]*$/.test(text)) return doubleQuoted(text)
-  const misread = plainScalar(text) !== text || looksLikeDate(text) || /^0\d+$|^["\W]|: | #|[: ]$/.test(text)
+  const misread = plainScalar(text) !== text || looksLikeDate(text) || /^0\d+$|^[^\w\x80-\uFFFF]|: | #|[: ]$/.test(text)
   return misread ? `'${text.replaceAll("'", "''")}'` : text
 }
 

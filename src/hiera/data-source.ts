@@ -13,7 +13,7 @@ import { interpolate } from './interpolate.ts'
 import type { Segment } from './key.ts'
 import type { Search } from './search.ts'
 import type { Session } from './session.ts'
-import type { Traced } from './traced.ts'
+import { retrace, type Traced } from './traced.ts'
 
 /** One location of one level, with its variables filled in. */
 export interface Location {
@@ -114,7 +114,7 @@ class FileSource implements DataSource {
       checkValue(root, written.value)
       return this.expand(root, written.value, search)
     })
-    return value === written.value ? written : { value, origin: written.origin }
+    return retrace(written, value, this.session.aliased)
   }
 
   protected expand(_root: string, value: Value, search: Search): Value {

@@ -1,5 +1,6 @@
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
+import { Hash } from '../values/hash.ts'
 import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
 import { Dependencies, withVariables, type Caller } from './caller.ts'
@@ -9,7 +10,7 @@ import { digOnce, moduleOfKey, splitKey, type Segment } from './key.ts'
 import type { Resolved } from './layer.ts'
 import { Layers } from './layers.ts'
 import { checkModuleOptions, LookupOptions, type KeyOptions } from './lookup-options.ts'
-import { Merge, mergeHashes, originOf } from './merge.ts'
+import { Merge, mergeHashes, originOf, unfit } from './merge.ts'
 import { Search, type StandIns } from './search.ts'
 import { Session, type HieraOptions } from './session.ts'
 import { firstFound, type Strategy } from './strategy.ts'
@@ -98,14 +99,15 @@ export class Hiera {
   private find(text: string, caller: Caller, request: LookupRequest, explanation?: Explanation): Found | undefined {
     if (text === optionsKey.text || text.startsWith('lookup_options.')) return undefined
     const key = parseKey(text)
-    if (explanation) explanation.root = key.root
     const layers = this.resolve(key.root, caller, request)
     const options = this.optionsOf(layers, caller).for(key.root)
+    if (explanation) Object.assign(explanation, { root: key.root, convertOptions: options })
     const merged = this.session.guard(text, () => this.searchLayers(key, layers, options, caller, request, explanation))
     if (!merged) return undefined
     const secret = this.session.secrets.within(merged.value)
     const value = options?.conversion ? this.convert(text, merged.value, options, caller, secret) : merged.value
-    if (explanation) Object.assign(explanation, { merged, value, convertOptions: options?.convertTo && options })
+    if (typeof value === 'object' && value !== null && value === merged.value) this.session.aliased.set(value, merged)
+    if (explanation) Object.assign(explanation, { merged, value })
     return { value, at: originOf(merged), secret }
   }
 
@@ -133,6 +135,7 @@ export class Hiera {
     if (behaviour) {
       // The behaviour of version 3 holds within its own layer.
       const above = this.search(key, layers.slice(0, 1), behaviour, caller, request, explanation)
+      if (above && !(above.value instanceof Hash)) throw unfit('hash', 'hashes', above)
       const below = this.search(key, layers.slice(1), strategy, caller, request, explanation)
       found = above && below ? mergeHashes(above, below) : (above ?? below)
     } else found = this.search(key, layers, strategy, caller, request, explanation)
@@ -207,11 +210,11 @@ export class Hiera {
     return found
   }
 
-  private interpolated(key: string, caller: Caller, request: LookupRequest): Value | undefined {
+  private interpolated(key: string, caller: Caller, request: LookupRequest): Found | undefined {
     const forced = request.override?.get(key)
-    if (forced !== undefined) return forced
-    const found = this.find(key, caller, request)
-    return found ? found.value : request.defaults?.get(key)
+    if (forced !== undefined) return { value: forced, secret: false }
+    const fallback = request.defaults?.get(key)
+    return this.find(key, caller, request) ?? (fallback === undefined ? undefined : { value: fallback, secret: false })
   }
 
   /** The options are kept only while the hierarchies, and any variables that they interpolate, stay the same. */

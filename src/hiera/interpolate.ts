@@ -1,4 +1,5 @@
 import { problem, type Problem } from '../diagnostics/diagnostic.ts'
+import type { Place } from '../diagnostics/source.ts'
 import { rubyText } from '../values/format/ruby-text.ts'
 import { Hash } from '../values/hash.ts'
 import { isArray, type Value } from '../values/value.ts'
@@ -8,19 +9,24 @@ import type { Secrets } from './secrets.ts'
 /** How many characters the interpolations of one string may add up to. */
 export const maxInterpolatedLength = 16 * 1024 * 1024
 
+interface Placed {
+  readonly value: Value
+  readonly at?: Place | undefined
+}
+
 /** What `%{...}` can reach. */
 export interface Interpolating {
   readonly secrets: Secrets
   /** A whole variable, without the dotted keys that follow its name. */
   variable(name: string): Value | undefined
   /** Absent in hiera.yaml, where functions are not allowed. */
-  readonly lookup?: ((key: string) => Value | undefined) | undefined
+  readonly lookup?: ((key: string) => Placed | undefined) | undefined
   /** Runs `work`, unless work of that name is already under way. */
   guard<T>(name: string, work: () => T): T
   /** Runs `work` on decrypted text: nothing of that text may be said. */
   concealing<T>(work: () => T): T
   /** Told of each expression and its value, for explanations. */
-  note(expression: string, value: Value): void
+  note(expression: string, value: Value, at: Place | undefined): void
 }
 
 const empties = new Set(['', '::', '""', "''", '"::"', "'::'"])
@@ -64,8 +70,8 @@ function interpolateText(text: string, context: Interpolating, secret: boolean):
     if (method === 'alias' && done - open < text.length) {
       throw fault(`%{${expression}} must be the whole string`, 'Use lookup() to put a value inside other text.')
     }
-    const found = evaluate(method, argument, text, context)
-    context.note(expression, found)
+    const { value: found, at } = evaluate(method, argument, text, context)
+    context.note(expression, found, at)
     if (method === 'alias') return found
     // What was found is interpolated in its turn, even where it came from a variable.
     const value = context.guard(method === 'scope' ? `$${argument}` : argument, () => interpolate(found, context))
@@ -82,18 +88,16 @@ function interpolateText(text: string, context: Interpolating, secret: boolean):
   return secret ? context.secrets.add(result) : result
 }
 
-function evaluate(method: string, argument: string, text: string, context: Interpolating): Value {
+function evaluate(method: string, argument: string, text: string, context: Interpolating): Placed {
   switch (method) {
     case 'scope':
-      return variableAt(argument, context, text)
+      return { value: variableAt(argument, context, text) }
     case 'literal':
-      return argument
+      return { value: argument }
     case 'alias':
     case 'lookup':
-    case 'hiera': {
-      const value = context.lookup!(argument)
-      return value === undefined ? '' : value
-    }
+    case 'hiera':
+      return context.lookup!(argument) ?? { value: '' }
     default:
       throw fault(
         `There is no interpolation function '${method}'`,

@@ -94,7 +94,7 @@ function flattened(traced: Traced): Traced[] {
   return isArray(traced.value) ? elementsOf(traced).flatMap(flattened) : [traced]
 }
 
-function unfit(strategy: string, takes: string, side: Traced): Problem {
+export function unfit(strategy: string, takes: string, side: Traced): Problem {
   const from = typeof side.origin === 'string' ? ` from ${side.origin}` : ''
   const what = side.value === null ? 'is empty (undef)' : 'is something else'
   return problem('hiera-cannot-merge', `A ${strategy} merge takes only ${takes}`, undefined, {

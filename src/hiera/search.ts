@@ -15,7 +15,7 @@ export interface StandIns {
 }
 
 /** An interpolation that was made, or a remark of a backend. */
-export type Remark = { readonly expression: string; readonly value: Value } | string
+export type Remark = { readonly expression: string; readonly value: Value; readonly at: Place | undefined } | string
 
 /** One lookup in progress, as the data and the backends see it. */
 export class Search implements Interpolating {
@@ -29,7 +29,7 @@ export class Search implements Interpolating {
   constructor(
     readonly session: Session,
     readonly caller: Caller,
-    readonly lookup?: (key: string) => Value | undefined,
+    readonly lookup?: Interpolating['lookup'],
     private readonly standIns: StandIns = {},
   ) {
     this.secrets = session.secrets
@@ -68,8 +68,8 @@ export class Search implements Interpolating {
     }
   }
 
-  note(expression: string, value: Value): void {
-    if (!this.concealed) this.remarks?.push({ expression, value })
+  note(expression: string, value: Value, at: Place | undefined): void {
+    if (!this.concealed) this.remarks?.push({ expression, value, at })
   }
 
   /** Runs `work` on what is written at a place, which any fault then names. */

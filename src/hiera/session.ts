@@ -6,6 +6,7 @@ import type { Place } from '../diagnostics/source.ts'
 import type { HieraCache } from './cache.ts'
 import type { KnockoutReach } from './merge.ts'
 import { Secrets } from './secrets.ts'
+import type { Traced } from './traced.ts'
 
 export interface HieraOptions {
   readonly files: Files
@@ -31,6 +32,8 @@ export class Session {
   readonly secrets = new Secrets()
   /** The variables that were read while not set, each with the first place that named it. */
   readonly unsetVariables = new Map<string, Place | undefined>()
+  /** Where the parts of each array and hash that a lookup gave were written. */
+  readonly aliased = new WeakMap<object, Traced>()
   private readonly said = new Set<string | DataFile>()
   private readonly underWay: string[] = []
   private nestedLookups = 0

@@ -1,6 +1,6 @@
 import { outlineKey, outlineOf, type Outline } from '../data/data-file.ts'
 import { Hash } from '../values/hash.ts'
-import type { Value } from '../values/value.ts'
+import { isArray, type Value } from '../values/value.ts'
 
 /** A value that knows where each of its parts was written. Merges work on these, so explanations cannot differ. */
 export interface Traced {
@@ -47,6 +47,30 @@ export function hashOf(entries: Entries, like: Traced): Traced {
   const value = new Hash()
   for (const [key, entry] of entries.values()) value.set(key, entry.value)
   return { ...like, value, entries }
+}
+
+/** `written` after interpolation gave `value`. The parts of what an alias brought in keep their own lines. */
+export function retrace(written: Traced, value: Value, aliased: WeakMap<object, Traced>): Traced {
+  if (value === written.value) return written
+  const { origin } = written
+  if (!isArray(value) && !(value instanceof Hash)) return { value, origin }
+  if (typeof written.value === 'string') {
+    const target = aliased.get(value)
+    if (!target) return { value, origin }
+    return isArray(value)
+      ? { value, origin, elements: elementsOf(target) }
+      : { value, origin, entries: entriesOf(target) }
+  }
+  if (isArray(value)) {
+    return { value, origin, elements: elementsOf(written).map((one, index) => retrace(one, value[index]!, aliased)) }
+  }
+  const before = [...entriesOf(written).values()]
+  // Keys that became equal leave no way to tell which entry is which.
+  if (before.length !== value.size) return { value, origin }
+  const entries = [...value].map(
+    ([key, one], index) => [outlineKey(key), [key, retrace(before[index]![1], one, aliased)]] as const,
+  )
+  return { value, origin, entries: new Map(entries) }
 }
 
 export function outranking(winner: Traced, loser: Traced): Traced {

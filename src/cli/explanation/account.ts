@@ -24,12 +24,15 @@ export interface Part extends Placed {
   readonly outranks: readonly Placed[]
 }
 
+/** What a backend said, or an interpolation that was made. */
+export type RemarkAccount = string | { expression: string; value: Value; at: string | undefined }
+
 export interface SourceAccount {
   readonly location: string | undefined
   readonly written: string | undefined
   readonly outcome: Outcome['kind']
   readonly found: Placed | undefined
-  readonly remarks: readonly string[]
+  readonly remarks: readonly RemarkAccount[]
 }
 
 export interface LayerAccount {
@@ -60,15 +63,17 @@ export interface Account {
   readonly parts: readonly Part[]
 }
 
+export const maxValueWidth = 70
+
 const redacted = new Sensitive(null)
 
 export function accountOf(explanation: Explanation, secrets: Secrets): Account {
   const { key, value, merged, strategy, chosenBy, mergeOptions, convertOptions } = explanation
-  const sensitive = value instanceof Sensitive
+  const sensitive = value instanceof Sensitive || /^Sensitive\b/.test(String(convertOptions?.conversion?.[0]))
   const safe = (shown: Value): Value => (sensitive ? redacted : withoutCiphertext(secrets.hide(shown)))
   const placed = (traced: Traced): Placed => ({ value: safe(traced.value), at: whereIs(traced) })
-  const remark = (one: Remark): string =>
-    typeof one === 'string' ? one : `%{${one.expression}} is ${inspect(safe(one.value))}`
+  const remark = (one: Remark): RemarkAccount =>
+    typeof one === 'string' ? one : { ...one, value: safe(one.value), at: one.at && formatPlace(one.at) }
   const source = (one: DataSource): SourceAccount => {
     const outcome = explanation.outcomeOf(one)
     return {
@@ -76,7 +81,7 @@ export function accountOf(explanation: Explanation, secrets: Secrets): Account {
       written: one.location.written,
       outcome: outcome.kind,
       found: 'found' in outcome ? placed(outcome.found) : undefined,
-      remarks: 'remarks' in outcome && !sensitive ? [...new Set(outcome.remarks.map(remark))] : [],
+      remarks: 'remarks' in outcome && !sensitive ? outcome.remarks.map(remark) : [],
     }
   }
   const layers = explanation.layers.map((resolved) => layerAccount(resolved, source))
@@ -88,6 +93,9 @@ export function accountOf(explanation: Explanation, secrets: Secrets): Account {
     const inner = sensitive || secrets.has(traced.value) ? [] : piecesOf(traced)
     const own = { ...placed(traced), path, outranks: path.length === 0 ? [...outranks, ...passed] : outranks }
     const below = inner.flatMap(([step, piece]) => parts(piece, [...path, secrets.hide(step)]))
+    // A short collection that is all on one line reads better whole.
+    const oneLine = below.every(({ at, outranks: lost }) => at === own.at && lost.length === 0)
+    if (oneLine && inspect(own.value).length <= maxValueWidth) return [own]
     return inner.length === 0 || own.outranks.length > 0 ? [own, ...below] : below
   }
   return {

@@ -1,18 +1,27 @@
 import { inspect, toText } from '../../values/print.ts'
 import { isArray, type Value } from '../../values/value.ts'
 import { Hash } from '../../values/hash.ts'
-import type { Account, LayerAccount, OptionAccount, Part, SourceAccount } from './account.ts'
+import {
+  maxValueWidth,
+  type Account,
+  type LayerAccount,
+  type OptionAccount,
+  type Part,
+  type SourceAccount,
+} from './account.ts'
 
 /** A place below the current folder is shown relative to it. */
 const shorten = (place: string): string =>
   place.startsWith(`${process.cwd()}/`) ? place.slice(process.cwd().length + 1) : place
 
-const maxValueWidth = 70
-
 function brief(value: Value): string {
   const text = inspect(value)
   return text.length > maxValueWidth ? `${text.slice(0, maxValueWidth - 3)}...` : text
 }
+
+/** A long collection follows part by part. */
+const wholeIfScalar = (value: Value): string =>
+  isArray(value) || value instanceof Hash ? brief(value) : inspect(value)
 
 /** Rows whose second column starts at one place, however wide a few of the first are. */
 function columns(rows: readonly (readonly [string, string])[]): string[] {
@@ -25,8 +34,7 @@ function columns(rows: readonly (readonly [string, string])[]): string[] {
 
 function headline({ key, value, similar_key }: Account): string {
   if (value === undefined) return `${key} has no value${similar_key ? `. Did you mean '${similar_key}'?` : ''}`
-  // A long collection follows part by part.
-  return `${key} = ${isArray(value) || value instanceof Hash ? brief(value) : inspect(value)}`
+  return `${key} = ${wholeIfScalar(value)}`
 }
 
 function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account): string[] {
@@ -48,13 +56,22 @@ function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account):
   return lines
 }
 
+function remarkLines({ remarks }: SourceAccount): string[] {
+  const lines = remarks.map((one) =>
+    typeof one === 'string'
+      ? one
+      : `%{${one.expression}} is ${brief(one.value)}${one.at ? `, from ${shorten(one.at)}` : ''}`,
+  )
+  return [...new Set(lines)]
+}
+
 function sourceRows(source: SourceAccount, backend: string): [string, string][] {
-  const { location, written, outcome, found, remarks } = source
+  const { location, written, outcome, found } = source
   const place = `    ${shorten(found?.at ?? location ?? backend)}`
   const words = { 'no-file': 'no such file', 'no-key': 'no such key', 'not-asked': 'not asked' }
   const said = found ? `${outcome}: ${brief(found.value)}` : words[outcome as keyof typeof words]
   const pattern = written?.includes('%{') ? `  (from ${written})` : ''
-  return [[place, said + pattern], ...remarks.map((remark): [string, string] => ['', `  ${remark}`])]
+  return [[place, said + pattern], ...remarkLines(source).map((remark): [string, string] => ['', `  ${remark}`])]
 }
 
 function layerLines({ layer, module, config, levels }: LayerAccount): string[] {
@@ -69,7 +86,7 @@ function layerLines({ layer, module, config, levels }: LayerAccount): string[] {
     ...sources.flatMap((source) => sourceRows(source, backend)),
     ...(sources.length === 0 ? [[`    ${patterns.join(', ')}`, 'names no file'] as [string, string]] : []),
   ])
-  return [`${titles[layer]} (${shorten(config)})`, ...columns(rows)]
+  return [`${titles[layer]} (${shorten(config)})${levels.length === 0 ? ' has no levels' : ''}`, ...columns(rows)]
 }
 
 function knockoutLines({ knockouts }: Account): string[] {
@@ -90,7 +107,7 @@ function dotted(path: Part['path']): string {
 function partLines({ parts }: Account): string[] {
   return columns(
     parts.flatMap(({ path, value, at, outranks }): [string, string][] => [
-      [`  ${shorten(at)}`, path.length === 0 ? brief(value) : `${dotted(path)} = ${brief(value)}`],
+      [`  ${shorten(at)}`, (path.length === 0 ? '' : `${dotted(path)} = `) + wholeIfScalar(value)],
       ...outranks.map((loser): [string, string] => ['', `  outranks ${brief(loser.value)} at ${shorten(loser.at)}`]),
     ]),
   )
@@ -128,8 +145,8 @@ export function optionsText(account: Account, key: string | undefined, entry: st
 /** For `why`: only what made the value. */
 export function summaryText(account: Account): string {
   const sources = account.layers.flatMap(({ levels }) => levels.flatMap((level) => level.sources))
-  const remarks = sources.flatMap(({ found, remarks: made }) =>
-    found ? made.map((one) => `At ${shorten(found.at)}, ${one}`) : [],
+  const remarks = sources.flatMap((source) =>
+    source.found ? remarkLines(source).map((line) => `At ${shorten(source.found!.at)}, ${line}`) : [],
   )
   const plain = account.chosen_by === 'default' && !account.convert_to
   return paragraphs(
