@@ -3,13 +3,11 @@ import { Problem, problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
 import type { Place } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
-import type { Type } from '../values/types/type.ts'
 import type { Value } from '../values/value.ts'
 import { Channel } from './channel.ts'
 import { locateRuby } from './locate.ts'
-import { typeFromText } from './type-text.ts'
 import { valueCallbacks } from './value-callbacks.ts'
-import { Wire } from './wire.ts'
+import { Wire, type Language } from './wire.ts'
 
 /** Answers a call from Ruby. Returning nothing gives Ruby nil. */
 export type Callback = (...args: never[]) => Value | undefined | void
@@ -42,11 +40,8 @@ type Raised = readonly [
 
 /** Synchronous calls into a Ruby child that starts on first need. Calls nest: each side serves while it waits. */
 export class RubyBridge {
-  /** Where what Ruby logs goes. A compile may put its own log here. */
-  log: Log
-  /** Reads the types that Ruby code names. A compile puts its own here, which knows the environment's aliases. */
-  parseType: (text: string) => Type = typeFromText
-  private readonly wire = new Wire((text) => this.parseType(text))
+  private log: Log
+  private readonly wire = new Wire()
   private readonly standing = new Map<string, Callback>()
   private readonly scoped: Callbacks[] = []
   /** What callbacks threw, so that it can be thrown again as it was if Ruby lets it through. */
@@ -69,7 +64,7 @@ export class RubyBridge {
       const roots = options.libDirs().map((folder) => path.dirname(folder))
       return roots.find((root) => path.basename(root) === name)
     })
-    for (const [name, callback] of Object.entries(valueCallbacks((text) => this.parseType(text)))) {
+    for (const [name, callback] of Object.entries(valueCallbacks((text) => this.wire.language.parseType(text)))) {
       this.serve(name, callback)
     }
   }
@@ -94,10 +89,6 @@ export class RubyBridge {
     this.standing.set(name, callback)
   }
 
-  serves(name: string): boolean {
-    return this.standing.has(name)
-  }
-
   /** Runs the shim's handler of this name. `callbacks` answer Ruby until it returns, in nested calls too. */
   call(method: string, args: readonly Value[], callbacks?: Callbacks): Value {
     this.connect()
@@ -116,6 +107,12 @@ export class RubyBridge {
   notify(method: string, args: readonly Value[]): void {
     this.connect()
     this.send([NOTICE, method, ...args])
+  }
+
+  /** Ruby serves this compile from now on. */
+  attach(log: Log, language: Language): void {
+    this.log = log
+    this.wire.language = language
   }
 
   /** Between compiles: lets go of the values that Ruby was lent, and allows a child that died to be replaced. */

@@ -1,9 +1,9 @@
-import { Hash, LazyHash } from '../values/hash.ts'
-import { Float, isArray, type RichValue, type Value } from '../values/value.ts'
+import { LazyHash } from '../values/hash.ts'
+import { Float, isArray, RichValue, type Value } from '../values/value.ts'
 import { tags } from './marshal-tags.ts'
 
 /** How a value that Ruby has no literal for travels: a tag, then what the shim needs to build it. */
-export type Describe = (value: RichValue | LazyHash) => readonly Value[] | undefined
+export type Describe = (value: RichValue | LazyHash) => readonly Value[]
 
 const fixnumLimit = 2 ** 30
 
@@ -12,8 +12,14 @@ export class MarshalWriter {
   private buffer = Buffer.allocUnsafe(1024)
   private at = 0
   private symbols: string[] = []
+  /** Marshal numbers every object of a document in order, so that a later occurrence can point to the first. */
+  private objectCount = 0
+  private collections = new Map<Value, number>()
 
-  constructor(private readonly describe: Describe) {}
+  constructor(
+    private readonly describe: Describe,
+    private readonly isShared: (value: Value) => boolean,
+  ) {}
 
   /** A length and a value, valid until the next call. */
   frame(value: Value): Buffer {
@@ -24,12 +30,16 @@ export class MarshalWriter {
   }
 
   private document(value: Value): void {
-    const outer = this.symbols
+    const { symbols, objectCount, collections } = this
     this.symbols = []
+    this.objectCount = 0
+    this.collections = new Map()
     this.byte(4)
     this.byte(8)
     this.value(value)
-    this.symbols = outer
+    this.symbols = symbols
+    this.objectCount = objectCount
+    this.collections = collections
   }
 
   private value(value: Value): void {
@@ -37,15 +47,19 @@ export class MarshalWriter {
     if (value === null) return this.byte(tags.nil)
     if (typeof value === 'boolean') return this.byte(value ? tags.true : tags.false)
     if (typeof value !== 'object') return this.integer(value)
+    if (value instanceof Float) return this.float(value.value)
+    if (value instanceof RichValue || value instanceof LazyHash) return this.tagged(this.describe(value))
+    const earlier = this.collections.get(value)
+    if (earlier !== undefined && this.isShared(value)) {
+      this.byte(tags.link)
+      return this.long(earlier)
+    }
+    this.collections.set(value, this.objectCount++)
     if (isArray(value)) {
       this.byte(tags.array)
       this.long(value.length)
       for (const element of value) this.value(element)
-    } else if (value instanceof Float) this.float(value.value)
-    else if (!(value instanceof Hash)) this.tagged(this.describe(value)!)
-    else {
-      const parts = value instanceof LazyHash ? this.describe(value) : undefined
-      if (parts) return this.tagged(parts)
+    } else {
       this.byte(tags.hash)
       this.long(value.size)
       for (const [key, element] of value) {
@@ -57,6 +71,7 @@ export class MarshalWriter {
 
   /** Ruby hands the inner document to `Bunraku::Wire._load`, which may return any object. */
   private tagged(parts: readonly Value[]): void {
+    this.objectCount++
     this.byte(tags.user)
     this.symbol('Bunraku::Wire')
     this.byte(4)
@@ -68,6 +83,7 @@ export class MarshalWriter {
 
   private string(text: string): void {
     this.reserve(7 + (text.length < 1024 ? text.length * 3 : Buffer.byteLength(text)))
+    this.objectCount++
     const { buffer } = this
     buffer[this.at++] = tags.ivars
     buffer[this.at++] = tags.string
@@ -87,6 +103,7 @@ export class MarshalWriter {
     }
     const words: number[] = []
     for (let rest = BigInt(value < 0 ? -value : value); rest > 0n; rest >>= 16n) words.push(Number(rest & 0xffffn))
+    this.objectCount++
     this.byte(tags.bignum)
     this.byte(value < 0 ? tags.minus : tags.plus)
     this.long(words.length)
@@ -95,6 +112,7 @@ export class MarshalWriter {
   }
 
   private float(value: number): void {
+    this.objectCount++
     this.byte(tags.float)
     this.ascii(Object.is(value, -0) ? '-0' : String(value).replace('Infinity', 'inf').replace('NaN', 'nan'))
   }

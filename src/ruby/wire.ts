@@ -9,16 +9,28 @@ import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
 import { MarshalReader } from './marshal-reader.ts'
 import { MarshalWriter } from './marshal-writer.ts'
+import { RawString, resourceFromRuby } from './returned-values.ts'
+import { typeFromText } from './type-text.ts'
+
+/** What only a compile knows. */
+export interface Language {
+  /** Reads a type that Ruby code names. */
+  parseType(text: string): Type
+  /** Whether a collection that occurs twice in one message is one object in Ruby, rather than two equal ones. */
+  isShared(value: Value): boolean
+}
 
 /** Values to and from the bytes that the shim's `Bunraku::Wire` reads and writes. */
 export class Wire {
-  private readonly writer = new MarshalWriter((value) => this.describe(value))
+  language: Language = { parseType: typeFromText, isShared: () => false }
+  private readonly writer = new MarshalWriter(
+    (value) => this.describe(value),
+    (value) => this.language.isShared(value),
+  )
   /** Values that stay on this side. Ruby has a stand-in for each, which knows its number. */
   private readonly held = new Map<number, Value>()
   private readonly numbers = new Map<Value, number>()
   private lastNumber = 0
-
-  constructor(private readonly parseType: (text: string) => Type) {}
 
   encode(value: Value): Buffer {
     return this.writer.frame(value)
@@ -51,7 +63,7 @@ export class Wire {
     if (value instanceof LazyHash) return ['LazyHash', this.hold(value)]
     if (value === DEFAULT) return ['Default']
     if (value instanceof Sensitive) return ['Sensitive', value.value]
-    if (value instanceof Binary) return ['Binary', value.toString()]
+    if (value instanceof Binary) return [value instanceof RawString ? 'Raw' : 'Binary', value.toString()]
     if (value instanceof Regexp) return ['Regexp', value.source]
     if (value instanceof ResourceType) return ['Type', this.hold(value), 'Resource', value.name, value.title ?? null]
     if (value instanceof ClassType) return ['Type', this.hold(value), 'Class', value.name, value.className ?? null]
@@ -69,15 +81,17 @@ export class Wire {
         return new Sensitive(first)
       case 'Binary':
         return new Binary(Buffer.from(first as string, 'base64'))
+      case 'Raw':
+        return new RawString(Buffer.from(first as string, 'base64'))
       case 'Regexp':
         return new Regexp(first as string)
       case 'Reference':
-        return first === 'Class' ? new ClassType(second as string) : new ResourceType(first as string, second as string)
+        return resourceFromRuby(first as string, second as string)
       case 'New':
-        return construct(this.parseType(first as string), [second])
+        return construct(this.language.parseType(first as string), [second])
       default: {
         const value =
-          this.held.get(first as number) ?? (typeof second === 'string' ? this.parseType(second) : undefined)
+          this.held.get(first as number) ?? (typeof second === 'string' ? this.language.parseType(second) : undefined)
         if (value === undefined) throw problem('ruby-error', 'Ruby code kept a value from an earlier compile')
         return value
       }

@@ -7,6 +7,7 @@ import fc from 'fast-check'
 import { problem } from '../../src/diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
+import { RawString } from '../../src/ruby/returned-values.ts'
 import { Hash, LazyHash } from '../../src/values/hash.ts'
 import { Binary, DEFAULT, Float, identityOf, integer, Sensitive } from '../../src/values/value.ts'
 
@@ -59,7 +60,7 @@ const results = [
   ['a = [1.5, 2**40, 2**70]; [a, a, "x"]', [...Array(2).fill([new Float(1.5), 2 ** 40, 2n ** 70n]), 'x']],
   ['"é".encode("ISO-8859-1")', 'é'],
   ['"é".b', 'é'],
-  ['"\\xff"', new Binary(Buffer.from([255]))],
+  ['"\\xff"', new RawString(Buffer.from([255]))],
   ['Hash.new { 1 }.merge(a: Pathname.new("/x"))', Hash.of({ a: '/x' })],
   ['Puppet[:vardir]', '/var/x'],
   ['{ "a" => [1] }.to_json + [1].to_yaml', '{"a":[1]}---\n- 1\n'],

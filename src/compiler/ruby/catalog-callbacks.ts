@@ -25,7 +25,7 @@ function detailsOf(resource: DraftResource): Hash {
 
 /** What Ruby code asks about the catalog so far, the node and the modules. */
 export function catalogCallbacks(ruby: RubyCode): Callbacks {
-  const { bridge, draft, definitions, environment, node } = ruby.compiler
+  const { draft, definitions, environment, node } = ruby.compiler
   const declared = (type: string, title: string): DraftResource => {
     const resource = draft.find(type, title)
     if (resource) return resource
@@ -46,8 +46,6 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
       declared(type, title).set(name, { value, at, author: scope.body.author })
     },
     'resource.tag': (type: string, title: string, tags: Value) => declared(type, title).addTags(tags),
-    // `Facter.value` gives the facts of the node, not of whatever machine compiles for it.
-    ...(bridge.serves('facts.value') ? {} : { 'facts.value': (name: string) => node.facts.get(name) }),
     'facts.names': () => [...node.facts.keys()],
     'node.name': () => node.name,
     'module.root': (name: string) => environment.modules.get(name)?.root,

@@ -6,7 +6,7 @@ import type { RichValue, Value } from '../../values/value.ts'
 import { findFunction, Invocation } from '../calls.ts'
 import type { CompilerCall, CompilerFunction } from '../functions/compiler-function.ts'
 import { Break, type Lambda } from '../functions/function.ts'
-import { replaceValue } from './changes.ts'
+import { replaceValue } from './identity.ts'
 import type { RubyCode } from './index.ts'
 import { Signatures, type BlockShape, type Description } from './signatures.ts'
 

@@ -5,6 +5,7 @@ import type { Compiler } from '../compiler.ts'
 import type { CompilerCall, CompilerFunction } from '../functions/compiler-function.ts'
 import type { Scope } from '../scope.ts'
 import { catalogCallbacks } from './catalog-callbacks.ts'
+import { isShared } from './identity.ts'
 import { RubyFunctions } from './functions.ts'
 import { scopeCallbacks } from './scope-callbacks.ts'
 import { templateCallbacks } from './templates.ts'
@@ -27,7 +28,10 @@ export class RubyCode {
   private readonly numbers = new Map<Scope, number>()
   private callbacks: Callbacks | undefined
 
-  constructor(readonly compiler: Compiler) {}
+  constructor(readonly compiler: Compiler) {
+    // Now, since this compile may need a type described before any function, and the last one's child may be dead.
+    if (users.delete(compiler.bridge)) compiler.bridge.reset()
+  }
 
   function(name: string, file: string, kind: 'modern' | 'legacy'): CompilerFunction {
     return this.functions.load(name, file, kind)
@@ -74,8 +78,10 @@ export class RubyCode {
     const { bridge, log, types } = this.compiler
     bridge.need(file)
     if (users.has(bridge)) bridge.reset()
-    bridge.log = log
-    bridge.parseType = (text) => types.parse(text)
+    bridge.attach(log, {
+      parseType: (text) => types.parse(text),
+      isShared: (value) => this.visits.length > 0 && isShared(value, this.visit.call.scope),
+    })
     bridge.notify('compile.start', [])
     users.set(bridge, this)
   }

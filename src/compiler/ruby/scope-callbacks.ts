@@ -6,7 +6,7 @@ import { canonicalName } from '../definitions.ts'
 import type { Body, Scope } from '../scope.ts'
 import { markUnresolved } from '../unresolved.ts'
 import { reportUnknown } from '../variables.ts'
-import { replaceVariable } from './changes.ts'
+import { replaceVariable } from './identity.ts'
 import type { RubyCode } from './index.ts'
 
 /** The variables of these names that are set and not undef. Ruby code sees no others. */

@@ -3,7 +3,9 @@ import type { Environment } from '../../code/environment.ts'
 import { readSource } from '../../code/files.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import type { Callbacks } from '../../ruby/bridge.ts'
+import { RawString } from '../../ruby/returned-values.ts'
 import type { Hash } from '../../values/hash.ts'
+import { toText } from '../../values/print.ts'
 import { arg, checkArguments, rest } from '../../values/signature.ts'
 import type { Value } from '../../values/value.ts'
 import type { CompilerCall } from '../functions/compiler-function.ts'
@@ -63,9 +65,12 @@ function render(template: Template, call: CompilerCall): Value {
   })
 }
 
-/** One result may be a Binary, where a template wrote bytes that are not text. */
+/** A template may write bytes that are not text. */
 function joined(results: readonly Value[]): Value {
-  return results.length === 1 ? results[0]! : results.join('')
+  if (results.every((result) => typeof result === 'string')) return results.join('')
+  return new RawString(
+    Buffer.concat(results.map((result) => (result instanceof RawString ? result.bytes : Buffer.from(toText(result))))),
+  )
 }
 
 export const templateFunctions: FunctionFamily<CompilerCall> = {

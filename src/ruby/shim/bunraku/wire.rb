@@ -18,6 +18,7 @@ module Bunraku
         when 'Sensitive' then Puppet::Pops::Types::PSensitiveType::Sensitive.new(parts[0])
         when 'Binary' then Puppet::Pops::Types::PBinaryType::Binary.from_base64(parts[0])
         when 'LazyHash' then LazyHash.for(parts[0])
+        when 'Raw' then parts[0].unpack1('m')
         when 'Regexp' then Regexp.new(parts[0])
         when 'Type' then Puppet::Pops::Types.stand_in(*parts)
         else Held.build(*parts)
@@ -56,7 +57,7 @@ module Bunraku
           return copy.encode(Encoding::UTF_8, undef: :replace)
         end
 
-        copy.force_encoding(Encoding::UTF_8).valid_encoding? ? copy : [:Binary, [copy].pack('m0')]
+        copy.force_encoding(Encoding::UTF_8).valid_encoding? ? copy : [:Raw, [copy].pack('m0')]
       end
 
       def symbol(value)

@@ -9,7 +9,7 @@ module PSON
 
   class << self
     def parse(text, options = {})
-      raise ParserError, 'PSON text is an object or an array' unless text.to_s.b.match?(%r{\A\s*[\[{/]})
+      raise ParserError, 'PSON text is an object or an array' unless text.to_s.b.match?(/\A\s*[\[{]/)
 
       JSON.parse(text, options)
     end

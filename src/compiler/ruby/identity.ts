@@ -1,5 +1,5 @@
-// Ruby code can change a value in place, and in Puppet it then stays changed. Our values are shared between
-// compiles, so the variable gets the changed copy instead.
+// In Puppet a value is a Ruby object, and Ruby code can tell: it can change one in place, and see that two are one.
+// Our values are shared between compiles, so Ruby gets copies, and a variable is given the copy that was changed.
 import type { Value } from '../../values/value.ts'
 import type { Scope } from '../scope.ts'
 
@@ -27,4 +27,21 @@ export function replaceValue(from: Scope, before: Value, value: Value): void {
   for (let scope: Scope | undefined = from; scope; scope = scope.outer) {
     for (const [name, held] of scope.variables) if (held === before) rebind(scope, name, value)
   }
+}
+
+/**
+ * YAML writes an object that it meets twice as an alias. In Puppet that comes of using one variable twice: Hiera and
+ * resource parameters copy their values, where we share them.
+ */
+export function isShared(value: Value, from: Scope): boolean {
+  let holders = 0
+  let parameters = 0
+  for (let scope: Scope | undefined = from; scope; scope = scope.outer) {
+    for (const [name, held] of scope.variables) {
+      if (held !== value) continue
+      holders++
+      if (scope.body.resource.settings.has(name)) parameters++
+    }
+  }
+  return holders > 0 && parameters < 2
 }
