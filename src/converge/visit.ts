@@ -80,10 +80,12 @@ export class Visit implements Turn {
     }
     try {
       this.around.aboutToChange(this.entry)
-      if ((await managed.refresh!(this)) === false) return
+      const idle = (await managed.refresh!(this)) === false
+      if (idle && this.changed) return
+      // As in Puppet, a refresh that finds nothing to do still counts, and still reaches the subscribers.
       this.changed = true
       this.status.refresh = 'done'
-      this.record('success', 'restarted', `refreshed ${because}`)
+      this.record('success', 'restarted', `refreshed ${because}${idle ? ', with nothing to do' : ''}`)
     } catch (thrown) {
       this.status.refresh = 'failed'
       const faults = diagnosticsOf(thrown).map((fault) => ({
