@@ -30,7 +30,8 @@ export function startCompile(inputs: CompileInputs): Compiler {
     draft.add(resource)
     stage.contain(resource)
   }
-  draft.classes.push('settings')
+  // Puppet lists a classifier's classes here, and again when they are evaluated.
+  draft.classes.push('settings', ...inputs.node.classes.keys())
   draft.tags.add('settings')
   top.variables.set('title', 'main').set('name', 'main').set('module_name', '').set('caller_module_name', null)
   return compiler

@@ -1,0 +1,133 @@
+// What is timed, and against what. These change the machine, so they run only on a throwaway host.
+import * as fs from 'node:fs'
+import * as path from 'node:path'
+import { peakMemory, race, timeOnce } from './measure.ts'
+import {
+  layOutShop,
+  webModules,
+  workerModules,
+  writeFilePolicies,
+  writeLargeManifest,
+  type Materials,
+} from './sites.ts'
+
+export type Row = readonly [work: string, ours: string, peer: string, ratio: string]
+
+export const workerName = 'worker01.ams.shop.example'
+const webName = 'web01.ams.shop.example'
+const bunraku = [process.execPath, path.join(import.meta.dirname, '../dist/bunraku.cjs')]
+const rounds = 5
+
+const seconds = (time: number): string => `${time.toFixed(time < 1 ? 3 : 2)} s`
+
+function versus(work: string, times: Map<string, number>, peer: string): Row {
+  const [ours, theirs] = [times.get('bunraku')!, times.get(peer)!]
+  return [work, seconds(ours), `${peer} ${seconds(theirs)}`, `${(theirs / ours).toFixed(1)} times faster`]
+}
+
+function growth(work: string, times: Map<string, number>): Row {
+  const [small, large] = [times.get('bunraku')!, times.get('tenfold')!]
+  return [work, seconds(large), `a tenth of it ${seconds(small)}`, `${(large / small).toFixed(1)} times as long`]
+}
+
+async function worker(materials: Materials): Promise<Row[]> {
+  const root = layOutShop(materials, workerName, workerModules)
+  fs.mkdirSync('/etc/facter/facts.d', { recursive: true })
+  fs.writeFileSync('/etc/facter/facts.d/datacenter.txt', 'datacenter=ams\n')
+  // With detailed exit codes, a timed run that changed anything stops the benchmark.
+  const apply = ['apply', '--detailed-exitcodes', '--environmentpath', path.dirname(root), `${root}/manifests/site.pp`]
+  const [ours, theirs] = [
+    [...bunraku, ...apply],
+    ['puppet', ...apply],
+  ]
+  timeOnce(ours, [2])
+  const times = race(
+    [
+      { name: 'bunraku', command: ours },
+      { name: 'puppet apply', command: theirs },
+    ],
+    rounds,
+  )
+  const memory = [await peakMemory(ours), await peakMemory(theirs)].map((megabytes) => `${megabytes.toFixed(0)} MB`)
+  return [
+    versus('No-change apply of the worker', times, 'puppet apply'),
+    ['Its peak memory, Ruby included', memory[0]!, `puppet apply ${memory[1]}`, ''],
+  ]
+}
+
+function compile(materials: Materials): Row[] {
+  const root = layOutShop(materials, webName, webModules)
+  const flags = ['compile', '--node', webName, '--facts', `${root}/facts.json`, '--environmentpath', path.dirname(root)]
+  const theirs = ['ruby', `${materials.conformance}/lib/puppet-oracle.rb`, ...flags]
+  const times = race(
+    [
+      { name: 'bunraku', command: [...bunraku, ...flags] },
+      { name: 'Puppet', command: theirs },
+    ],
+    rounds,
+  )
+  return [versus('Cold compile of the web node', times, 'Puppet')]
+}
+
+function lookup(materials: Materials): Row[] {
+  const root = layOutShop(materials, webName, webModules)
+  const flags = [
+    'lookup',
+    'ntp::servers',
+    '--node',
+    webName,
+    '--facts',
+    `${root}/facts.json`,
+    '--environmentpath',
+    path.dirname(root),
+  ]
+  const subjects = [
+    { name: 'bunraku', command: [...bunraku, ...flags] },
+    { name: 'puppet lookup', command: ['puppet', ...flags, '--certname', webName] },
+  ]
+  return [versus('Lookup of one key', race(subjects, rounds), 'puppet lookup')]
+}
+
+function largeCatalog(materials: Materials): Row[] {
+  const command = (count: number): string[] => [...bunraku, 'compile', writeLargeManifest(materials, count)]
+  const times = race(
+    [
+      { name: 'bunraku', command: command(2000) },
+      { name: 'tenfold', command: command(20_000) },
+    ],
+    rounds,
+  )
+  return [growth('Compile of 20,000 resources', times)]
+}
+
+function files(materials: Materials): Row[] {
+  const [small, large] = [writeFilePolicies(materials, 1000), writeFilePolicies(materials, 10_000)]
+  const apply = (program: readonly string[], manifest: string): string[] => [
+    ...program,
+    'apply',
+    '--detailed-exitcodes',
+    manifest,
+  ]
+  for (const { manifest } of [small, large]) timeOnce(apply(bunraku, manifest), [2])
+  const subjects = [
+    { name: 'cf-agent', command: ['cf-agent', '-K', '-f', small.policy] },
+    { name: 'bunraku', command: apply(bunraku, small.manifest) },
+    { name: 'tenfold', command: apply(bunraku, large.manifest) },
+    { name: 'puppet apply', command: apply(['puppet'], small.manifest) },
+  ]
+  const times = race(subjects, rounds)
+  const work = 'No-change apply of 1,000 files'
+  return [
+    versus(work, times, 'puppet apply'),
+    versus(work, times, 'cf-agent'),
+    growth('No-change apply of 10,000 files', times),
+  ]
+}
+
+export const jobs: Readonly<Record<string, (materials: Materials) => Row[] | Promise<Row[]>>> = {
+  worker,
+  compile,
+  lookup,
+  large: largeCatalog,
+  files,
+}
