@@ -1,3 +1,4 @@
+import { passedReference } from '../catalog/passed-reference.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { construct } from '../values/construct.ts'
 import { LazyHash } from '../values/hash.ts'
@@ -9,7 +10,7 @@ import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
 import { MarshalReader } from './marshal-reader.ts'
 import { MarshalWriter } from './marshal-writer.ts'
-import { RawString, resourceFromRuby } from './returned-values.ts'
+import { RawString } from './raw-string.ts'
 import { typeFromText } from './type-text.ts'
 
 /** What only a compile knows. */
@@ -86,7 +87,7 @@ export class Wire {
       case 'Regexp':
         return new Regexp(first as string)
       case 'Reference':
-        return resourceFromRuby(first as string, second as string)
+        return passedReference({ type: first as string, title: second as string })
       case 'New':
         return construct(this.language.parseType(first as string), [second])
       default: {

@@ -42,6 +42,7 @@ const { compile, fault } = withModule({
     'backend',
     `dispatch(:find) { param 'Variant[String, Numeric]', :key; param 'Hash', :options; param 'Puppet::LookupContext', :context }
      def find(key, _options, context)
+       throw :no_such_key if key == 'lookup_options'
        context.not_found unless key.start_with?('m::key')
        context.cache(:seen, Set.new) unless context.cache_has_key(:seen)
        context.interpolate("%{kernel} #{context.module_name} #{context.cached_value(:seen).add(key).size}")

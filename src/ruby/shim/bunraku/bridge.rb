@@ -37,6 +37,8 @@ module Bunraku
 
         error = Faults.class_for(code).new(result).extend(Relayed)
         error.thrown_index = index
+        # A whole backtrace at each level of a runaway recursion would take quadratic time.
+        error.set_backtrace(caller(1, 20))
         raise error
       end
 

@@ -55,6 +55,14 @@ module Bunraku
         file ? function(name, file, legacy).call(scope, *args, &block) : call_outside(scope, name, args, &block)
       end
 
+      # A Hiera backend may throw :no_such_key in place of calling its context's `not_found`.
+      def answering_lookup(context)
+        return yield unless context.class.method_defined?(:not_found)
+
+        catch(:no_such_key) { return yield }
+        context.not_found
+      end
+
       def call_outside(scope, name, args, &block)
         Puppet::Functions::Blocks.lend(block) { |lent| Bridge.call('function.call', scope.number, name, args, lent) }
       end

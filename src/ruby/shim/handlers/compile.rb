@@ -20,7 +20,9 @@ module Bunraku
       function = Session.function(name, file, false)
       block = lent && Puppet::Functions::Blocks.borrow(*lent)
       prints = args.map { |arg| Puppet::Parser::Scope.fingerprint(arg) }
-      result = choice ? function.invoke_signature(choice, scope, args, block) : function.call(scope, *args, &block)
+      result = Session.answering_lookup(args.last) do
+        choice ? function.invoke_signature(choice, scope, args, block) : function.call(scope, *args, &block)
+      end
       prints.each_with_index do |print, index|
         Bridge.call('argument.changed', index, args[index]) if print && print != args[index].hash
       end
