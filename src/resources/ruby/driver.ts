@@ -71,8 +71,8 @@ export class RubyDriver implements ResourceTypeDriver {
     })
   }
 
-  instances(): Resource[] {
-    return resourcesOf(this.session.call('instances', this.naming.name), undefined)
+  instances(detailed = false): Resource[] {
+    return resourcesOf(this.session.call('instances', this.naming.name, detailed), undefined)
   }
 
   finish(): void {

@@ -33,7 +33,7 @@ module Bunraku
         symbol = word(value)
         @entries[symbol] ||
           @entries.each_value.find { |entry| entry.aliases.include?(symbol) } ||
-          (textual?(value) && @entries.each_value.find { |entry| entry.regex? && entry.name.match?(value) }) || nil
+          @entries.each_value.find { |entry| entry.regex? && entry.name.match?(symbol) }
       end
 
       def munge(value)
@@ -70,10 +70,6 @@ module Bunraku
 
       def word(value)
         value.is_a?(Symbol) ? value : value.to_s.scrub.to_sym
-      end
-
-      def textual?(value)
-        value.is_a?(String) || value.is_a?(Symbol)
       end
     end
   end

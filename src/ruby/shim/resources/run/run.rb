@@ -10,6 +10,11 @@ module Bunraku
         [Secrets.scrub(message), code, file, line]
       end
 
+      def self.summary(error)
+        message, _, file, line = fault(error)
+        file ? "#{message} (#{file}:#{line})" : message
+      end
+
       attr_reader :catalog
 
       def initialize
@@ -91,10 +96,17 @@ module Bunraku
         nil
       end
 
-      def instances(type_name)
+      # A purge reads no properties: a provider might keep what it read, and later write that back.
+      def instances(type_name, detailed)
         Puppet::Type.type(type_name).instances.map do |resource|
-          offer(resource, :listed, keys_of(resource).merge(current_values(resource)))
+          offer(resource, :listed, keys_of(resource).merge(detailed ? resource.to_resource.parameters : {}))
         end
+      rescue StandardError, ScriptError => e
+        raise if detailed
+
+        # As in Puppet, since the run may be about to install the program that lists them.
+        Puppet.err("Could not list the #{type_name} resources to purge: #{Run.summary(e)}")
+        []
       end
 
       def finish(type_name)
@@ -190,8 +202,7 @@ module Bunraku
       rescue StandIn::NotYetKnown
         raise
       rescue StandardError, ScriptError => e
-        message, _, file, line = Run.fault(e)
-        resource.err("Could not generate its resources: #{message}#{" (#{file}:#{line})" if file}")
+        resource.err("Could not generate its resources: #{Run.summary(e)}")
         []
       end
 
@@ -210,14 +221,6 @@ module Bunraku
 
       def keys_of(resource)
         resource.class.key_attributes.to_h { |key| [key, resource[key]] }
-      end
-
-      # A purge needs only the names, so one instance that cannot be read must not stop it.
-      def current_values(resource)
-        resource.to_resource.parameters
-      rescue StandardError => e
-        resource.debug("Could not be read: #{e.message}")
-        {}
       end
     end
   end

@@ -6,7 +6,12 @@ Puppet::Type.newtype(:widget) do
   ensurable
   newparam(:name)
   %i[journal breaks after].each { |name| newparam(name) }
-  newproperty(:size) { munge { |size| Integer(size) } }
+
+  newproperty(:size) do
+    newvalues(/\A\d+\z/)
+    munge { |size| Integer(size) }
+  end
+
   newproperty(:shine, required_features: :glossy)
   newproperty(:labels, array_matching: :all)
 
