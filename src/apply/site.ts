@@ -136,16 +136,33 @@ export class Site {
 
   /** A compile in which no manifest has run yet. */
   startCompile(): Compiler {
-    const { environment, node, log, bridge, hieraCache } = this
+    const { environment, node, bridge, hieraCache } = this
+    const log: Log = {
+      say: (level, message, source) => this.log.say(level, message, source),
+      report: (diagnostic) => this.log.report(compiler.hiera.session.secrets.maskDiagnostic(diagnostic)),
+    }
     const runProgram = (command: string, args: readonly string[]): string =>
       queryOrFail([command, ...args], { cwd: path.dirname(command) })
-    return startCompile({ environment, node, log, bridge, hieraCache, runProgram, settings: this.compileSettings })
+    const compiler = startCompile({
+      environment,
+      node,
+      log,
+      bridge,
+      hieraCache,
+      runProgram,
+      settings: this.compileSettings,
+    })
+    return compiler
   }
 
   compile(compiler = this.startCompile()): Catalog {
     // Ruby boots on another core while the first manifests are read.
     if (this.environment.moduleFolders('lib').length > 0) this.bridge.start()
-    return compileCatalog(compiler, { version: this.version(), codeId: null, uuid: crypto.randomUUID() })
+    try {
+      return compileCatalog(compiler, { version: this.version(), codeId: null, uuid: crypto.randomUUID() })
+    } catch (thrown) {
+      throw compiler.hiera.session.secrets.maskThrown(thrown)
+    }
   }
 
   close(): void {

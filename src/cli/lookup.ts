@@ -146,9 +146,10 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
         output = value === undefined ? undefined : render(value, format)
       }
       if (!compiles) warnOfUnsetVariables(compiler, terminal)
-      if (output === undefined) return 1
-      terminal.print(output)
-      return 0
+      if (output === undefined)
+        terminal.say('notice', `Hiera has no value for ${keys.join(' or ')}. --explain shows where it looked.`)
+      else terminal.print(output)
+      return output === undefined ? 1 : 0
     } finally {
       site.close()
     }

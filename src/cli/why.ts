@@ -39,6 +39,7 @@ Nothing on the machine changes. It exits 1 if the key has no value or the code f
     try {
       const compiler = site.startCompile()
       const { hiera } = compiler
+      const { secrets } = hiera.session
       const made: Explanation[] = []
       hiera.watched.set(key, made)
       let scope
@@ -46,11 +47,11 @@ Nothing on the machine changes. It exits 1 if the key has no value or the code f
         scope = evaluateSite(compiler)
       } catch (thrown) {
         // The value may be the very reason why the code fails.
-        if (!(thrown instanceof Problem) || made.length === 0) throw thrown
-        for (const diagnostic of thrown.diagnostics) terminal.report(diagnostic)
+        if (!(thrown instanceof Problem) || made.length === 0) throw secrets.maskThrown(thrown)
+        for (const diagnostic of thrown.diagnostics) terminal.report(secrets.maskDiagnostic(diagnostic))
       }
       const explanations = made.length > 0 ? made : [hiera.explain(key, outsideCaller(compiler, 'why', scope))]
-      const accounts = explanations.map((explanation) => accountOf(explanation, hiera.session.secrets))
+      const accounts = explanations.map((explanation) => accountOf(explanation, secrets))
       const texts = new Set(
         accounts.map((account) => {
           if (format !== 's') return render(account, format)

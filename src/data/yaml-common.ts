@@ -12,7 +12,8 @@ export function readCommonYaml(text: string): YamlNode | undefined {
   try {
     return new CommonReader(text).document()
   } catch (thrown) {
-    if (thrown === uncommon) return undefined
+    // A line of many megabytes overflows the stack of a regular expression.
+    if (thrown === uncommon || thrown instanceof RangeError) return undefined
     throw thrown
   }
 }
@@ -23,6 +24,8 @@ const maxKeyLength = 1000
 const blankLines = /(?: *(?:#.*)?\r?\n)* *(?:#.*)?/y
 const lineEnd = /(?: +#.*| *)(?:\r?\n|$)/y
 const documentMark = /(?:---|\.\.\.)(?![^ \r\n])/y
+const lastMark = /\.\.\.\s*$/y
+const emptyMapping = / +\{\}\s*$/y
 const dash = /-(?![^ \r\n])/y
 const colon = / *:(?![^ \r\n])/y
 const spaces = / */y
@@ -34,8 +37,8 @@ const flowPlain =
 const singleQuoted = /'[^'\r\n]*(?:''[^'\r\n]*)*'(?!')/y
 const doubleQuoted = /"(?:[^"\\\r\n]|\\["\\nt])*"/y
 const blockHeader = /[|>]-? *\r?\n/y
-const beforeAnchor = / +(?=&)/y
-const anchorName = /[&*][\w-]+(?![^ \r\n])/y
+const beforeAnchor = / +(?=&[\w-]+\s)/y
+const anchorName = /[&*][\w-]+(?![^ \r\n,\]}])/y
 const restOfLine = /.*\r?\n/y
 
 class CommonReader {
@@ -50,6 +53,7 @@ class CommonReader {
     this.skip(blankLines)
     if (this.text.startsWith('---', this.at) && (this.at === 0 || this.text[this.at - 1] === '\n')) {
       this.at += 3
+      if (this.skip(emptyMapping)) return { kind: 'mapping', items: [], start: 0, end: 0 }
       this.nextLine()
     } else {
       this.at = 0
@@ -81,7 +85,9 @@ class CommonReader {
     this.skip(blankLines)
     this.lineStart = this.text.lastIndexOf('\n', this.at - 1) + 1
     this.indent = this.at === this.text.length ? -1 : this.at - this.lineStart
-    if (this.indent === 0 && this.sees(documentMark)) throw uncommon
+    if (this.indent !== 0 || !this.sees(documentMark)) return
+    if (this.at === 0 || !this.sees(lastMark)) throw uncommon
+    this.indent = -1
   }
 
   private nothing(): YamlScalar {
@@ -136,6 +142,11 @@ class CommonReader {
     return { ...node, anchor }
   }
 
+  private alias(): YamlNode | undefined {
+    const start = this.at
+    return this.text[start] === '*' ? { kind: 'alias', text: this.name(), start, end: this.at } : undefined
+  }
+
   private name(): string {
     const start = this.at
     if (!this.skip(anchorName)) throw uncommon
@@ -151,13 +162,9 @@ class CommonReader {
   }
 
   private inline(parent: number, depth: number): YamlNode {
-    const start = this.at
-    const first = this.text[start]
+    const first = this.text[this.at]
     if ((first === '|' || first === '>') && parent >= 0) return this.block(parent)
-    const node: YamlNode =
-      first === '*'
-        ? { kind: 'alias', text: this.name(), start, end: this.at }
-        : (this.scalar(blockPlain) ?? this.flow(depth))
+    const node = this.alias() ?? this.scalar(blockPlain) ?? this.flow(depth)
     this.nextLine()
     return node
   }
@@ -188,7 +195,7 @@ class CommonReader {
         items.push(key)
         this.flowToken()
       }
-      items.push(this.scalar(flowPlain) ?? this.flow(depth + 1))
+      items.push(this.alias() ?? this.scalar(flowPlain) ?? this.flow(depth + 1))
       const next = this.flowToken()
       if (next === ',') this.at++
       else if (next !== closer) throw uncommon

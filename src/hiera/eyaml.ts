@@ -31,7 +31,7 @@ export class Eyaml {
     }
     if (typeof value !== 'string' || !looksEncrypted(value)) return interpolate(value, context)
     const decrypted = value.replace(tokenPattern, (_, method: string | undefined, data: string) =>
-      this.decrypt(method, data),
+      context.secrets.add(this.decrypt(method, data)),
     )
     // A folded block ends in a line break that is no part of the secret.
     const text = decrypted.replace(/\r?\n$|\r$/, '')

@@ -7,7 +7,7 @@ import { Dependencies, withVariables, type Caller } from './caller.ts'
 import type { DataSource } from './data-source.ts'
 import { Explanation } from './explanation.ts'
 import { digOnce, moduleOfKey, splitKey, type Segment } from './key.ts'
-import type { Resolved } from './layer.ts'
+import type { Layer, Resolved } from './layer.ts'
 import { Layers } from './layers.ts'
 import { checkModuleOptions, LookupOptions, type KeyOptions } from './lookup-options.ts'
 import { Merge, mergeHashes, originOf, unfit } from './merge.ts'
@@ -102,6 +102,8 @@ export class Hiera {
     const layers = this.resolve(key.root, caller, request)
     const options = this.optionsOf(layers, caller).for(key.root)
     if (explanation) Object.assign(explanation, { root: key.root, convertOptions: options })
+    // Most lookups are of class parameters that no file has. One with options goes on, as they may be faulty.
+    if (!explanation && !options && !mayHave(layers, key.root) && !this.defaultsBelow(layers)) return undefined
     const merged = this.session.guard(text, () => this.searchLayers(key, layers, options, caller, request, explanation))
     if (!merged) return undefined
     const secret = this.session.secrets.within(merged.value)
@@ -141,8 +143,7 @@ export class Hiera {
     } else found = this.search(key, layers, strategy, caller, request, explanation)
     found = dig(found, key)
 
-    const module = layers.at(-1)?.layer.module
-    const defaults = module === undefined ? undefined : this.layers.module(module)!.defaults
+    const defaults = this.defaultsBelow(layers)
     if (found || !defaults) return found
     // A default_hierarchy merges by its own options alone.
     const last = [defaults.resolve(caller)]
@@ -153,6 +154,11 @@ export class Hiera {
       Object.assign(explanation, { strategy: own?.strategy ?? firstFound, chosenBy, mergeOptions: own })
     }
     return found
+  }
+
+  private defaultsBelow(layers: readonly Resolved[]): Layer | undefined {
+    const module = layers.at(-1)?.layer.module
+    return module === undefined ? undefined : this.layers.module(module)!.defaults
   }
 
   /** The layers that may hold a key, highest first. */
@@ -184,8 +190,6 @@ export class Hiera {
     request: LookupRequest,
     explanation?: Explanation,
   ): Traced | undefined {
-    // Most lookups are of class parameters that no file has.
-    if (!explanation && !mayHave(layers, key.root)) return undefined
     const searchAs = (asker: Caller): Search => {
       // In Puppet, what version 3 data interpolates stays in that layer unless the environment has moved on.
       const confined = asker !== caller || request.classic

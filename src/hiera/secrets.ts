@@ -1,4 +1,6 @@
+import { Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { Hash } from '../values/hash.ts'
+import { doubleQuote, quote } from '../values/print.ts'
 import { typeOf } from '../values/types/infer.ts'
 import { describeMismatch } from '../values/types/mismatch.ts'
 import type { Type } from '../values/types/type.ts'
@@ -7,6 +9,7 @@ import { isArray, Sensitive, type Value } from '../values/value.ts'
 /** The values of one compile that hold decrypted text. To Puppet code they are ordinary values. */
 export class Secrets {
   private readonly values = new Set<Value>()
+  private masking: { readonly size: number; readonly pattern: RegExp } | undefined
 
   add<T extends Value>(value: T): T {
     if (value !== '' && value !== null) this.values.add(value)
@@ -22,6 +25,48 @@ export class Secrets {
     if (this.values.has(value)) return true
     if (isArray(value)) return value.some((element) => this.within(element))
     return value instanceof Hash && [...value].some((entry) => this.within(entry))
+  }
+
+  /** Every string among them, at any depth. */
+  texts(): string[] {
+    const strings = (value: Value): string[] => {
+      if (isArray(value) || value instanceof Hash) return [...value].flatMap(strings)
+      if (value instanceof Sensitive) return strings(value.value)
+      return typeof value === 'string' && value !== '' ? [value] : []
+    }
+    return [...new Set([...this.values].flatMap(strings))]
+  }
+
+  /** A text with each secret taken out, and each line of one. A very short one counts only as a whole word. */
+  mask(text: string): string {
+    if (this.values.size === 0) return text
+    if (this.masking?.size !== this.values.size) {
+      const lines = this.texts().flatMap((secret) => secret.split('\n').map((line) => line.trim()))
+      const forms = lines.flatMap((line) =>
+        line ? [line, quote(line).slice(1, -1), doubleQuote(line).slice(1, -1)] : [],
+      )
+      const patterns = [...new Set(forms)]
+        .sort((a, b) => b.length - a.length)
+        .map((form) => {
+          const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+          return form.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal
+        })
+      this.masking = { size: this.values.size, pattern: new RegExp(patterns.join('|') || '(?!)', 'g') }
+    }
+    return text.replace(this.masking.pattern, '[redacted]')
+  }
+
+  maskDiagnostic(diagnostic: Diagnostic): Diagnostic {
+    if (this.values.size === 0) return diagnostic
+    const { message, help, notes } = diagnostic
+    const masked = notes?.map((note) => ({ ...note, message: this.mask(note.message) }))
+    return { ...diagnostic, message: this.mask(message), help: help && this.mask(help), notes: masked }
+  }
+
+  /** What to rethrow: a Problem without secrets. */
+  maskThrown(thrown: unknown): unknown {
+    if (!(thrown instanceof Problem) || this.values.size === 0) return thrown
+    return new Problem(thrown.diagnostics.map((diagnostic) => this.maskDiagnostic(diagnostic)))
   }
 
   /** The same value, with each secret in it made Sensitive. */

@@ -95,7 +95,7 @@ test('YAML reads back whatever is written', () => {
 })
 
 test('the quick reader agrees with the library on every text that it accepts', () => {
-  const sample = `---\n# c\nk::a: 'it''s' # d\nl: &l\n- a b\n- - c\n-\n  d: [1, {e: "f"}]\nm: *l\nt: |\n  one\n   two\n\nu: >-\n  f\n  g\n`
+  const sample = `---\n# c\nk::a: 'it''s' # d\nl: &l\n- a b\n- - c\n-\n  d: [1, {e: "f"}]\nm: *l\nn: {<<: {o: *l}}\nt: |\n  one\n   two\n\nu: >-\n  f\n  g\n...\n`
   const edit = fc.tuple(fc.nat(sample.length), fc.nat(2), fc.constantFrom(...' \n:-#"\',[]{}?*&|>é', '', ': ', '\r\n'))
   const lines = ({ start, elements, entries }, from) => [
     from.lineAt(start),

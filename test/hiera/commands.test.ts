@@ -163,3 +163,16 @@ test('lookup() takes each of its forms, and the hiera functions theirs', () => {
   })
   assert.equal(run('lookup out --compile --render-as s').stdout, '[1, [1], 2, 3, "x", 4, [1]]\n')
 })
+
+test('no error of a compile shows a secret', () => {
+  const site = {
+    ...encryptedSite(`a: ${encrypt("it's a\ntulip")}`),
+    'manifests/site.pp': "fail(String([lookup('a')]))",
+  }
+  for (const line of ['lookup a --compile', 'why other']) {
+    assert.throws(
+      () => repo(site)(line),
+      ({ message }) => /redacted/.test(message) && !/tulip|s a/.test(message),
+    )
+  }
+})
