@@ -21,6 +21,11 @@ module Bunraku
     RETURN = 1
     RAISE = 2
     NOTICE = 3
+    WARM_UP = [
+      *%w[handlers/compile bunraku/session puppet/settings puppet/parser puppet/parser/scope puppet/parser/functions
+          puppet/functions puppet/functions/signature puppet/functions/dispatcher puppet/parser/template_wrapper]
+        .map { |file| "#{SHIM}/#{file}.rb" }, 'strscan', 'erb'
+    ].freeze
 
     @handlers = {}
     @lock = Mutex.new
@@ -55,10 +60,20 @@ module Bunraku
         @output = IO.for_fd(descriptor, 'wb', autoclose: false)
         @output.sync = $stdout.sync = true
         %w[INT TERM].each { |signal| trap(signal) { outlast(signal) } }
+        warm_up
         loop { serve(*read) }
       end
 
       private
+
+      # The child is often started before it is needed. Until then it loads what nearly every compile uses.
+      def warm_up
+        WARM_UP.each do |feature|
+          break if IO.select([@input], nil, nil, 0) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler
+
+          require feature
+        end
+      end
 
       # A signal to the process group is our parent's to act on: it may want the current resource finished.
       def outlast(signal)

@@ -43,13 +43,18 @@ module Puppet
 
       def setvar(name, value, _options = nil)
         ask('scope.set', checked(name), value)
+        @all = nil
         @lent_values.delete(name)
         adopt(name, value)
       end
       alias []= setvar
 
       def to_hash(recursive = true, _include_undef = false) # rubocop:disable Style/OptionalBooleanParameter
-        ask('scope.variables', recursive)
+        return ask('scope.variables', false) unless recursive
+
+        # Templates write `scope.to_hash[name]` in loops. One that is still lazy cannot have been changed.
+        @all = ask('scope.variables', true) unless @all.respond_to?(:to_wire)
+        @all
       end
 
       # The one Ruby object for a variable: the first that was seen for it.
