@@ -5,7 +5,6 @@ AllCops:
   Exclude:
     - 'node_modules/**/*'
     - 'dist/**/*'
-    - 'scratch/**/*'
 
 Layout/LineLength:
   Max: 120

@@ -92,7 +92,13 @@ export function evaluate(expression: Expression, scope: Scope): Value {
 
 export function evaluateBlock(block: Block, scope: Scope): Value {
   let value: Value = null
-  for (const statement of block) value = evaluate(statement, scope)
+  for (const statement of block) {
+    try {
+      value = evaluate(statement, scope)
+    } catch (thrown) {
+      throw placed(thrown, statement)
+    }
+  }
   return value
 }
 

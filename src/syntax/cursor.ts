@@ -5,7 +5,7 @@ import type { StringContext } from './strings.ts'
 import { syntaxError, type Token } from './token.ts'
 import type { Definition } from './tree.ts'
 
-export const maxNesting = 200
+export const maxNesting = 500
 
 /** What all the cursors of one file share: a string's interpolations each get a cursor of their own. */
 export interface FileState extends StringContext {

@@ -123,7 +123,9 @@ function parseIf(cursor: Cursor): Expression {
   const body = parseBlock(cursor)
   let otherwise: Block = []
   if (!negated && cursor.at('elsif')) {
+    cursor.descend()
     otherwise = [parseIf(cursor)]
+    cursor.file.depth--
   } else if (cursor.accept('else')) {
     if (cursor.at('if')) throw cursor.unexpected("'{'", "Write 'elsif'.")
     otherwise = parseBlock(cursor)
@@ -152,9 +154,11 @@ export function parseSelector(cursor: Cursor, test: Expression): Expression {
     cursor.expect('=>')
     return { patterns: [pattern], body: [parseExpression(cursor)] }
   }
+  cursor.descend()
   const braced = cursor.accept('{')
   if (cursor.at('}')) throw cursor.unexpected('an option')
   const options = braced ? cursor.list('}', parseOption) : [parseOption()]
+  cursor.file.depth--
   checkOneDefault(options)
   return { kind: 'selector', source: cursor.source, start: test.start, end: cursor.end, test, options }
 }

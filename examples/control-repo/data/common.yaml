@@ -7,8 +7,6 @@ lookup_options:
   profile::web::sites:
     merge: deep
 
-role: web
-
 profile::base::notices:
   - This machine is managed by bunraku.
   - Nothing is served from here.

@@ -1,0 +1,137 @@
+import { cases } from './support.ts'
+
+const withData = (yaml) => ({ 'hiera.yaml': 'version: 5', 'data/common.yaml': yaml })
+
+cases([
+  [
+    'include adds all its classes before it runs one',
+    'class a { notify { a: } } class b { } include a, b',
+    { order: 'Class[A] Class[B] Notify[a]' },
+  ],
+  [
+    'a base class comes first, and lends its variables and defaults',
+    `class a { $v = 1 File { owner => a } } class b inherits a { file { '/b': mode => "$v" } } include b`,
+    { order: 'Class[A] Class[B] File[/b]', has: { 'File[/b]': { owner: 'a', mode: '1' } } },
+  ],
+  [
+    'classes cannot inherit in a circle',
+    'class a inherits b { }\nclass b inherits a { }\ninclude a',
+    { fails: 'inheritance-cycle site.pp:1' },
+  ],
+  [
+    'a class is declared with parameters only once',
+    'class a { }\ninclude a\nclass { a: }',
+    { fails: 'duplicate-resource site.pp:3', help: /before every 'include'/ },
+  ],
+  [
+    'a missing class suggests a near one',
+    'include m::confg',
+    {
+      files: { 'modules/m/manifests/config.pp': 'class m::config { }' },
+      fails: 'unknown-class site.pp:1',
+      help: /m::config/,
+    },
+  ],
+  [
+    'a module file holds only its own names',
+    'include m::a',
+    { files: { 'modules/m/manifests/a.pp': '\nclass m::b { }' }, fails: 'wrong-definition a.pp:2' },
+  ],
+  [
+    'the call outweighs data, and data the default',
+    'class c($a = 0, $b = 0, $d = $b + 1) { } class { c: a => 1, b => undef }',
+    { files: withData('c::a: 8\nc::b: 2\nc::d: ~'), has: { 'Class[C]': { a: 1, b: 2, d: 3 } } },
+  ],
+  [
+    'a wrong value is blamed on its line of data',
+    'class c(Integer $a) { } include c',
+    { files: withData('\nc::a: x'), fails: 'wrong-type common.yaml:2' },
+  ],
+  [
+    "parameter data does not see the class's own title",
+    'class c($a) { notice($a) } include c',
+    { files: withData('c::a: "%{title}"'), says: ['main'] },
+  ],
+  [
+    'a default cannot use a later default',
+    'class c($a = $b, $b = 1) { } include c',
+    { fails: 'unset-parameter site.pp:1' },
+  ],
+  [
+    'an unknown parameter suggests a near one',
+    'define d($port = 1) { }\nd { x:\nprot => 2 }',
+    { fails: 'unknown-parameter site.pp:3', help: /port/ },
+  ],
+  ['a required parameter must be given', 'define d($port) { }\nd { x: }', { fails: 'missing-parameter site.pp:2' }],
+  [
+    'bodies of defined types run last, breadth first',
+    'define i { notice($title) } define o { i { "i$title": } notice($title) } o { [a, b]: } notice(top)',
+    { says: ['top', 'a', 'b', 'ia', 'ib'] },
+  ],
+  [
+    'endless defined types are refused',
+    'define d { d { "${Integer($title) + 1}": } } d { "1": }',
+    { fails: 'too-deep site.pp:1' },
+  ],
+  [
+    'a passed reference prints without quotes',
+    `define d($r) { notice($r) } d { x: r => [File['/a'], Class['a::b']] } notice(File['/a'])`,
+    { says: ["File['/a']", '[File[/a], Class[A::B]]'] },
+  ],
+  [
+    'noop is handed down only outside included classes',
+    'define d { notify { $title: } } class c { d { inner: noop => true } } include c d { outer: noop => true }',
+    { has: { 'Notify[inner]': {}, 'Notify[outer]': { noop: true } } },
+  ],
+  [
+    'a later tag reaches resources but not classes that have run',
+    'class a { } class b { include a notify { n: } tag late } include b',
+    { tags: { 'Class[A]': 'a b class', 'Notify[n]': 'b class late n notify' } },
+  ],
+  [
+    'a stage passes to included classes',
+    'stage { pre: } class a { include b } class b { } class { a: stage => pre }',
+    { has: { 'Class[B]': { stage: 'pre' } } },
+  ],
+  [
+    'require adds to the container',
+    'class a { } class b { require a } include b',
+    { has: { 'Class[B]': { require: ['Class[A]'] } } },
+  ],
+  [
+    'an exact node beats a pattern',
+    `node /^web/ { notice(pattern) } node 'WEB1.example.com' { notice(exact) }`,
+    { says: ['exact'] },
+  ],
+  [
+    'node variables reach the classes that it includes',
+    'class c { notice($n, "[$::n]") } node /^web(\\d)/ { $n = $1 include c }',
+    { says: ['1 []'] },
+  ],
+  ['a node must match', `node 'other' { }`, { fails: 'unknown-node site.pp:undefined' }],
+  [
+    "a classifier's classes see the node's variables",
+    'class c($a) { notice($a, $n) } node default { $n = 2 }',
+    { classes: { c: { a: 1 } }, says: ['1 2'] },
+  ],
+  [
+    'defined tells a definition from a declaration',
+    `class c { } notice(defined('c'), defined(Class[c]), defined('file'), defined('$kernel'), defined('$no'))`,
+    { says: ['true false true true false'] },
+  ],
+  [
+    'in a tuned class a body takes the place of its declaration',
+    'define d { notify { $title: } } class c { evaluation() d { a: } notify { b: } } include c',
+    { order: 'Class[C] D[a] Notify[a] Notify[b]' },
+  ],
+  [
+    'an unresolved title is refused',
+    `evaluation(on_unresolved => skip)\n$a = "x$nope"\nnotify { $a: }`,
+    { fails: 'unresolved-title site.pp:3' },
+  ],
+  [
+    'a probed value cannot decide a condition',
+    `probe { p: command => '/bin/true' }\nif probed('p.a') { notice(1) }`,
+    { fails: 'probed-too-early site.pp:2' },
+  ],
+])
