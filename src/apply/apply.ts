@@ -3,13 +3,19 @@ import type { Catalog } from '../catalog/catalog.ts'
 import { catalogFromJson } from '../catalog/json.ts'
 import type { Report } from '../catalog/report.ts'
 import { outsideCaller } from '../compiler/compile.ts'
+import type { Compiler } from '../compiler/compiler.ts'
 import type { Call } from '../compiler/functions/function.ts'
+import type { Mask } from '../converge/secrets.ts'
 import type { Source } from '../diagnostics/source.ts'
+import type { Secrets } from '../hiera/secrets.ts'
 import { siteDrivers } from './drivers.ts'
 import { runCatalog, type RunCatalogOptions } from './run-catalog.ts'
 import type { Site } from './site.ts'
 
 export class Apply {
+  /** Hides what eyaml has decrypted, for the catalog or for a deferred lookup. */
+  readonly mask: Mask = (text) => this.secrets.reduce((rest, secrets) => secrets.mask(rest), text)
+  private readonly secrets: Secrets[] = []
   private caller: Call | undefined
   private retrieval = 0
 
@@ -18,7 +24,7 @@ export class Apply {
   /** Compiles, unless a saved catalog is given. */
   catalog(saved?: Source): Catalog {
     const began = performance.now()
-    const catalog = saved ? catalogFromJson(saved, (text) => this.outside().parseType(text)) : this.site.compile()
+    const catalog = saved ? catalogFromJson(saved, (text) => this.outside().parseType(text)) : this.site.compile(this.startCompile())
     this.retrieval = (performance.now() - began) / 1000
     if (!saved) {
       const { name, environment } = catalog
@@ -32,6 +38,7 @@ export class Apply {
     const { settings, log } = this.site
     return runCatalog(catalog, {
       log,
+      mask: this.mask,
       drivers: siteDrivers(this.site),
       callFunction: (name, args) => this.outside().callFunction(name, args),
       preprocessDeferred: settings.get('preprocess_deferred'),
@@ -53,8 +60,14 @@ export class Apply {
     })
   }
 
+  private startCompile(): Compiler {
+    const compiler = this.site.startCompile()
+    this.secrets.push(compiler.hiera.session.secrets)
+    return compiler
+  }
+
   /** Deferred calls see the facts and the modules, but no variable of a manifest, as on an agent. */
   private outside(): Call {
-    return (this.caller ??= outsideCaller(this.site.startCompile(), 'a deferred call'))
+    return (this.caller ??= outsideCaller(this.startCompile(), 'a deferred call'))
   }
 }

@@ -6,11 +6,12 @@ import type { Site } from './site.ts'
 /** Every resource type that a site can use, for one run. */
 export function siteDrivers({ settings, environment, bridge, log, node }: Site): DriverLookup {
   const moduleFile = (module: string, path: string): string | undefined => environment.moduleFile(module, 'files', path)
+  const clientbucketdir = settings.get('clientbucketdir')
   const core = coreDrivers({
     log,
     facts: node.facts,
     moduleFile,
-    clientbucketdir: settings.get('clientbucketdir'),
+    clientbucketdir,
     fileserverconfig: settings.get('fileserverconfig'),
     ruby: settings.get('ruby') || undefined,
     drivers: (type) => all(type),
@@ -18,6 +19,7 @@ export function siteDrivers({ settings, environment, bridge, log, node }: Site):
   const all: DriverLookup = rubyDrivers({
     bridge,
     core,
+    clientbucketdir,
     moduleFile,
     pluginFile: (file) => environment.pluginFile(file),
   })

@@ -5,6 +5,7 @@ import { drawGraphs } from '../converge/dot.ts'
 import { diagnosticsOf } from '../converge/faults.ts'
 import { planRun, type Plan, type PlanOptions } from '../converge/plan.ts'
 import { converge, type RunOptions } from '../converge/run.ts'
+import { masked } from '../converge/secrets.ts'
 import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { locate } from '../diagnostics/source.ts'
@@ -101,12 +102,13 @@ async function finishDrivers(plan: Plan, report: Report, log: Log): Promise<void
 }
 
 async function validateAndConverge(catalog: Catalog, report: Report, options: RunCatalogOptions): Promise<void> {
-  const { log, graphdir } = options
+  const { log, graphdir, mask } = options
   const plan = await planRun(catalog, options)
   if (graphdir !== undefined) {
-    for (const [name, text] of Object.entries(drawGraphs(plan))) saveState(log, `${graphdir}/${name}`, text)
+    for (const [name, text] of Object.entries(drawGraphs(plan)))
+      saveState(log, `${graphdir}/${name}`, mask?.(text) ?? text)
   }
-  reportFaults(report, log, plan.faults)
+  reportFaults(report, log, mask ? plan.faults.map((fault) => masked(fault, mask)) : plan.faults)
   if (report.errors.length > 0) return
   try {
     if (await runHook('prerun_command', options.prerunCommand, report, log))

@@ -60,6 +60,7 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     try {
       const apply = new Apply(site)
       const catalog = apply.catalog(saved)
+      log.mask = apply.mask
       const report = await interruptibly(log, (signal) =>
         apply.run(catalog, { signal, ...(testing && { showDiff: true }) }),
       )

@@ -45,6 +45,9 @@ export interface Conduct {
   readonly schedule?: ((now: Date, last: Date | undefined) => boolean) | undefined
 }
 
+const usualConduct: Conduct = {}
+const noFaults: readonly Diagnostic[] = []
+
 export class Entry {
   readonly reference: string
   /** A generated resource has its parent's too. */
@@ -56,7 +59,7 @@ export class Entry {
   readonly members: Entry[] = []
   /** What it added to the catalog before the run. */
   readonly generated: Entry[] = []
-  conduct: Conduct = {}
+  conduct = usualConduct
   driver: ResourceTypeDriver | undefined
   managed: ManagedResource | undefined
   /** Its parameters have changed since `managed` was made. */
@@ -64,7 +67,7 @@ export class Entry {
   /** It holds values that are resolved only at its turn. */
   late = false
   /** Faults that were found too late to stop the run, and so fail this resource alone. */
-  faults: readonly Diagnostic[] = []
+  faults = noFaults
 
   constructor(
     public resource: Resource,

@@ -19,6 +19,8 @@ function asBoolean(value: Value): boolean | undefined {
 export function readConduct(entry: Entry, index: CatalogIndex, report: ReportFault): Conduct {
   const { parameters, applyIf } = entry.resource
   const inherited = entry.parent?.conduct
+  const unset = !parameters.has('noop') && !parameters.has('loglevel') && !parameters.has('schedule')
+  if (unset && applyIf === undefined) return inherited ?? entry.conduct
 
   function read<T>(
     name: string,

@@ -1,10 +1,10 @@
-// Says what happens to each resource, to the log and into the report.
+// Says what happens to each resource, to the log and into the report, and keeps secrets out of both.
 import type { Report, ReportEvent, ResourceStatus } from '../catalog/report.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
 import { locate } from '../diagnostics/source.ts'
 import type { Entry } from './graph.ts'
-import { withoutSecrets } from './secrets.ts'
+import { mentionsSecret, withoutSecrets, type Mask } from './secrets.ts'
 
 export interface Progress {
   readonly done: number
@@ -24,17 +24,23 @@ export interface RunLog extends Log {
 export class Recorder {
   private readonly paths = new Map<Entry, readonly string[]>()
 
+  /** `mask` hides the secrets that are plain strings in the catalog. */
   constructor(
     private readonly log: RunLog,
     private readonly report: Report,
+    private readonly mask: Mask,
   ) {}
 
+  /** What such a resource had before is likely to be the secret that this one replaces, which no mask knows. */
+  isConfidential({ resource }: Entry): boolean {
+    return mentionsSecret(resource, this.mask)
+  }
+
   open(entry: Entry): ResourceStatus {
-    const { tags, at } = entry
-    const { type, title } = entry.resource
+    const { tags, at, resource } = entry
     const status: ResourceStatus = {
-      type,
-      title,
+      type: resource.type,
+      title: this.mask(resource.title),
       at: at && locate(at),
       tags,
       containers: this.containersOf(entry),
@@ -49,47 +55,59 @@ export class Recorder {
     return status
   }
 
+  progress({ reference }: Entry, total: number, changing: boolean): void {
+    this.log.progress?.({ done: this.report.resources.length - 1, total, reference: this.mask(reference), changing })
+  }
+
   say(entry: Entry, level: LogLevel, text: string, property?: string): void {
-    const message = withoutSecrets(text, entry.resource)
-    this.log.say(level, message, property === undefined ? entry.reference : `${entry.reference}/${property}`)
+    const message = this.clean(text, entry)
+    this.log.say(level, message, this.nameOf(entry, property))
     this.keep(entry, level, message, property)
   }
 
   /** Diffs go to the operator alone, never into the report. */
   diff(entry: Entry, level: LogLevel, text: string): void {
-    const shown = withoutSecrets(text, entry.resource)
+    const shown = this.clean(text, entry)
     if (this.log.diff) this.log.diff(level, shown)
-    else this.log.say(level, `\n${shown}`, entry.reference)
+    else this.log.say(level, `\n${shown}`, this.nameOf(entry))
   }
 
   /** It is placed at the resource without quoting it, since a run's output is often mailed or logged. */
   fault(entry: Entry, fault: Diagnostic, property?: string): string {
-    const { reference, resource } = entry
-    const message = withoutSecrets(fault.message, resource).replace(`${reference}: `, '')
+    const message = this.clean(fault.message.replace(`${entry.reference}: `, ''), entry)
     const [declared, raised] = [entry.at && locate(entry.at), fault.at && locate(fault.at)]
     const elsewhere = declared && raised && raised.file !== declared.file
     const notes = [...(elsewhere ? [{ message: 'raised here', at: raised }] : []), ...(fault.notes ?? [])]
     this.log.report({
       ...fault,
-      message: `${reference}${property === undefined ? '' : `/${property}`}: ${message}`,
+      message: `${this.nameOf(entry, property)}: ${message}`,
       at: elsewhere ? declared : (raised ?? declared),
-      notes: notes.map((note) => ({ message: withoutSecrets(note.message, resource), at: note.at && locate(note.at) })),
+      notes: notes.map((note) => ({ message: this.clean(note.message, entry), at: note.at && locate(note.at) })),
     })
     this.keep(entry, fault.severity === 'error' ? 'err' : 'warning', message, property)
     return message
   }
 
   event(entry: Entry, status: ResourceStatus, event: Omit<ReportEvent, 'time'>): void {
-    const clean = (text: string | undefined): string | undefined => text && withoutSecrets(text, entry.resource)
-    const { from, to, message } = event
-    status.events.push({ ...event, from: clean(from), to: clean(to), message: clean(message)!, time: Date.now() })
+    const [from, to] = [event.from, event.to].map((text) => text && this.clean(text, entry))
+    status.events.push({ ...event, from, to, message: this.clean(event.message, entry), time: Date.now() })
+  }
+
+  private clean(text: string, { resource }: Entry): string {
+    return this.mask(withoutSecrets(text, resource))
+  }
+
+  private nameOf({ reference }: Entry, property?: string): string {
+    // A tidy's changes are named for the paths that it removes.
+    const separator = property?.startsWith('/') ? ' ' : '/'
+    return this.mask(property === undefined ? reference : reference + separator + property)
   }
 
   private keep(entry: Entry, level: LogLevel, message: string, property: string | undefined): void {
     if (level === 'debug') return
     const { tags, at } = entry
-    const path = ['', ...this.containersOf(entry), entry.reference, ...(property === undefined ? [] : [property])]
-    this.report.logs.push({ level, message, source: path.join('/'), tags, time: Date.now(), at: at && locate(at) })
+    const source = ['', ...this.containersOf(entry), this.nameOf(entry, property)].join('/')
+    this.report.logs.push({ level, message, source, tags, time: Date.now(), at: at && locate(at) })
   }
 
   /** Puppet's containment path. A contained class is shown in its stage, which is its first container. */
@@ -98,7 +116,7 @@ export class Recorder {
     let path = this.paths.get(container)
     if (!path) {
       const { type, title } = container.resource
-      const name = type !== 'Class' ? container.reference : title === 'main' ? 'Main' : title
+      const name = type !== 'Class' ? this.nameOf(container) : title === 'main' ? 'Main' : title
       this.paths.set(container, (path = [...this.containersOf(container), name]))
     }
     return path

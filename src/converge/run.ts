@@ -1,21 +1,20 @@
 // Gives each resource of a plan its one turn, and decides what a failure means for the rest.
-import type { Resource } from '../catalog/catalog.ts'
 import type { Report, SkipReason } from '../catalog/report.ts'
 import { coreTypeNames } from '../catalog/types/index.ts'
-import { error, Problem, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { error, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { ManagedResource } from '../resources/contract.ts'
 import { inspect } from '../values/print.ts'
-import type { Value } from '../values/value.ts'
 import type { CatalogIndex } from './catalog-index.ts'
-import { holdsDeferred, resolveDeferred, type Resolver } from './deferred.ts'
+import { resolveDeferred, type Resolver } from './deferred.ts'
 import { diagnosticsOf } from './faults.ts'
 import type { Entry, Step } from './graph.ts'
 import { parseProbeOutput } from './module-protocol.ts'
 import type { Plan } from './plan.ts'
-import { prepareAll } from './prepare.ts'
 import { ProbeValues, readDataFile, Unpublished } from './probe-values.ts'
+import { Readiness } from './readiness.ts'
 import { Recorder, type RunLog } from './recorder.ts'
 import { mergeCauses, Refreshes, silence, type RefreshLedger, type Signals } from './refreshes.ts'
+import { unmasked, type Mask } from './secrets.ts'
 import { Selection, type SelectionOptions } from './selection.ts'
 import { Stoppages } from './stoppages.ts'
 import { Traversal } from './traversal.ts'
@@ -25,6 +24,8 @@ export interface RunOptions extends SelectionOptions {
   readonly log: RunLog
   readonly noop?: boolean | undefined
   readonly showDiff?: boolean | undefined
+  /** Hides secrets that are plain strings in the catalog, such as decrypted eyaml. */
+  readonly mask?: Mask | undefined
   readonly ledger?: RefreshLedger | undefined
   /** Once it is aborted, the current resource is finished and no other is begun. */
   readonly signal?: AbortSignal | undefined
@@ -41,16 +42,17 @@ class Run implements Surroundings {
   private readonly selection: Selection
   private readonly refreshes: Refreshes
   private readonly stoppages: Stoppages
+  private readonly containers: number
   private readonly probed: ProbeValues
   private readonly resolver: Resolver
-  private total: number
+  private readonly readiness: Readiness
 
   constructor(
     private readonly plan: Plan,
     private readonly report: Report,
     private readonly options: RunOptions,
   ) {
-    this.recorder = new Recorder(options.log, report)
+    this.recorder = new Recorder(options.log, report, options.mask ?? unmasked)
     this.showDiff = options.showDiff === true
     this.traversal = new Traversal(plan.steps)
     this.selection = new Selection(options)
@@ -58,11 +60,16 @@ class Run implements Surroundings {
     this.stoppages = new Stoppages(plan.inheritance)
     this.probed = new ProbeValues(report.inventory)
     this.resolver = { callFunction: plan.options.callFunction, probed: (key) => this.probed.read(key) }
-    this.total = plan.index.entries.filter(({ isContainer }) => !isContainer).length
+    this.readiness = new Readiness(plan, this.traversal, this.resolver)
+    this.containers = plan.index.entries.filter(({ isContainer }) => isContainer).length
   }
 
   get catalog(): CatalogIndex {
     return this.plan.index
+  }
+
+  private get total(): number {
+    return this.catalog.entries.length - this.containers
   }
 
   async perform(): Promise<void> {
@@ -90,7 +97,7 @@ class Run implements Surroundings {
   }
 
   aboutToChange(entry: Entry): void {
-    this.showProgress(entry, true)
+    this.recorder.progress(entry, this.total, true)
     this.refreshes.anticipate(entry.start)
   }
 
@@ -119,10 +126,6 @@ class Run implements Surroundings {
 
   private isNoop({ conduct }: Entry): boolean {
     return conduct.noop ?? this.options.noop === true
-  }
-
-  private showProgress({ reference }: Entry, changing: boolean): void {
-    this.options.log.progress?.({ done: this.report.resources.length - 1, total: this.total, reference, changing })
   }
 
   private passGate(step: Step): void {
@@ -155,7 +158,6 @@ class Run implements Surroundings {
     }
     if (!faults && !unresolved) return
     const visit = new Visit(entry, false, this)
-    this.total++
     if (unresolved) this.leaveUnresolved(visit, unresolved)
     else visit.fail(faults!)
     if (visit.hasFailed) this.stoppages.failed(entry)
@@ -170,13 +172,13 @@ class Run implements Surroundings {
       return false
     }
     const visit = new Visit(entry, this.isNoop(entry), this)
-    this.showProgress(entry, false)
+    this.recorder.progress(entry, this.total, false)
     let managed: ManagedResource | undefined
     try {
       visit.status.skipped = await this.excuse(visit)
       if (!visit.status.skipped && !visit.hasFailed) {
         if (unsuitable) throw problem('no-suitable-provider', unsuitable)
-        managed = await this.makeReady(visit)
+        managed = await this.readiness.of(visit)
         await (managed.probe ? this.probe(visit, managed) : visit.converge(managed))
       }
     } catch (thrown) {
@@ -223,7 +225,7 @@ class Run implements Surroundings {
     if (leftOut) {
       // What it generated may be selected on its own, and must not run half made: concat's file needs its content.
       const needed = !stoppage && entry.generated.some((child) => !this.selection.leavesOut(child))
-      if (needed) await this.makeReady(visit)
+      if (needed) await this.readiness.of(visit)
       visit.say('debug', leftOut === 'tags' ? 'left out by its tags' : 'not due by its schedule')
       return leftOut
     }
@@ -265,46 +267,6 @@ class Run implements Surroundings {
     }
     visit.status.skipped = 'unresolved'
     this.stoppages.unresolved(entry)
-  }
-
-  /** Resolves what had to wait, has it validated, and takes in the resources that it adds. */
-  private async makeReady(visit: Visit): Promise<ManagedResource> {
-    const { entry } = visit
-    const wasLate = entry.late
-    if (wasLate) this.resolveParameters(entry)
-    if (entry.stale) {
-      const faults: Diagnostic[] = []
-      prepareAll([entry], this.catalog, (fault) => (fault.severity === 'error' ? faults.push(fault) : undefined))
-      entry.faults = [...entry.faults, ...faults]
-    }
-    const { managed } = entry
-    const check = (): void => {
-      if (entry.faults.length > 0) throw new Problem(entry.faults)
-    }
-    check()
-    if (!managed) throw problem('invalid-resource', 'it is not valid')
-    if (wasLate && managed.generate) this.expand(entry, await managed.generate(this.catalog))
-    if (managed.expand) this.expand(entry, await managed.expand(visit))
-    check()
-    return managed
-  }
-
-  private resolveParameters(entry: Entry): void {
-    const parameters = new Map<string, Value>()
-    for (const [name, given] of entry.resource.parameters) {
-      const value = holdsDeferred(given) ? resolveDeferred(given, this.resolver) : given
-      if (value !== null) parameters.set(name, value)
-    }
-    this.catalog.replaceParameters(entry, parameters)
-    entry.late = false
-  }
-
-  private expand(entry: Entry, resources: readonly Resource[]): void {
-    if (resources.length === 0) return
-    const { all, added } = this.plan.adopt(entry, resources)
-    for (const child of added) this.plan.inheritance.settle(child)
-    this.total += added.length
-    this.traversal.insertAfter(entry.start, all, added)
   }
 
   private async probe(visit: Visit, managed: ManagedResource): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Resource } from '../catalog/catalog.ts'
+import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import { locate, type Place } from '../diagnostics/source.ts'
 import { Deferred } from '../values/deferred.ts'
 import { Hash } from '../values/hash.ts'
@@ -14,7 +15,7 @@ function collect(value: Value, secret: boolean, into: string[]): string[] {
   } else if (value instanceof Deferred) collect(value.args, secret, into)
   else if (isArray(value)) for (const element of value) collect(element, secret, into)
   else if (value instanceof Hash) for (const element of value.values()) collect(element, secret, into)
-  else if (secret && typeof value === 'string') into.push(value.trim())
+  else if (secret && typeof value === 'string') into.push(value)
   return into
 }
 
@@ -24,12 +25,28 @@ export function holdsSensitive(value: Value): boolean {
   return collect(value, false, []).length > 0
 }
 
+export type Mask = (text: string) => string
+
+export const unmasked: Mask = (text) => text
+
+export function masked(fault: Diagnostic, mask: Mask): Diagnostic {
+  const notes = fault.notes?.map((note) => ({ ...note, message: mask(note.message) }))
+  return { ...fault, message: mask(fault.message), help: fault.help && mask(fault.help), notes }
+}
+
 /** A second line of defence, for a provider or a program that repeats what it was given. */
 export function withoutSecrets(text: string, resource: Resource): string {
-  return secretsOf(resource)
-    .filter((secret) => secret.length >= shortestHidden)
+  // The lines of a key may be repeated one at a time.
+  const lines = secretsOf(resource).flatMap((secret) => secret.split('\n').map((line) => line.trim()))
+  return lines
+    .filter((line) => line.length >= shortestHidden)
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+    .reduce((rest, line) => rest.replaceAll(line, '[redacted]'), text)
+}
+
+/** Whether any plain text among a resource's parameters is changed by a mask. */
+export function mentionsSecret({ parameters }: Resource, mask: Mask): boolean {
+  return collect([...parameters.values()], true, []).some((text) => mask(text) !== text)
 }
 
 /** A resource's lines may spell out its secrets, so they are named and not quoted. */

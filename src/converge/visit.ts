@@ -20,6 +20,13 @@ export interface Surroundings {
 
 const changeOf = ({ from, to }: Change): string => `from '${from}' to '${to}'`
 
+/** Neither the old value nor the new one is shown, and so no diff. */
+function concealed(change: Change): Change {
+  const { property, from, to, message } = change
+  if (property === 'ensure') return { property, from, to, message, apply: () => change.apply() }
+  return { property, from: '[redacted]', to: '[redacted]', apply: async () => void (await change.apply()) }
+}
+
 export class Visit implements Turn {
   readonly status: ResourceStatus
   readonly catalog: CatalogView
@@ -96,7 +103,8 @@ export class Visit implements Turn {
     }
   }
 
-  private async make(change: Change): Promise<void> {
+  private async make(planned: Change): Promise<void> {
+    const change = this.around.recorder.isConfidential(this.entry) ? concealed(planned) : planned
     const name = `${change.property}_changed`
     try {
       const diff = this.around.showDiff ? await change.diff?.() : undefined

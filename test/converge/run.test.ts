@@ -129,6 +129,13 @@ test('a secret that a provider repeats reaches neither the log nor the report', 
   assert.doesNotMatch(JSON.stringify([log, report]), /hunter22/)
 })
 
+test('a secret that is a plain string is masked, and so is the value that it replaces', async () => {
+  const mask = (text) => text.replaceAll('hunter22', '[redacted]')
+  const { log, report } = await run({ 'login hunter22': {}, a: { text: 'password=hunter22' } }, { mask })
+  assert.equal(log.entries[1].message, "changed from '[redacted]' to '[redacted]'")
+  assert.doesNotMatch(JSON.stringify([log, report]), /hunter22/)
+})
+
 test("a probe's inventory is in the report", async () => {
   const prints = '=before=0\n^meta=inventory,attribute_name=DNS\n=ns[a]=1\n@more= { "2", "3" }\n^meta=other\n=after=4'
   const { report } = await run({ 'Probe[p]': { prints } })

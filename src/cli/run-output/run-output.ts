@@ -1,5 +1,6 @@
 // What a run shows besides its messages: diffs, and a line of progress that gets out of their way.
 import type { Progress, RunLog } from '../../converge/recorder.ts'
+import { masked, unmasked, type Mask } from '../../converge/secrets.ts'
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../../diagnostics/log.ts'
 import type { Style } from '../style.ts'
@@ -14,6 +15,8 @@ const harmless = (text: string): string =>
   text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
 
 export class RunOutput implements RunLog {
+  /** Module code may say things during a run too, and does so past the engine. */
+  mask: Mask = unmasked
   private animated: boolean | undefined
   private drawn = false
   private drawnAt = 0
@@ -22,12 +25,12 @@ export class RunOutput implements RunLog {
 
   say(level: LogLevel, message: string, source?: string): void {
     if (this.terminal.shows(level)) this.clear()
-    this.terminal.say(level, message, source)
+    this.terminal.say(level, this.mask(message), source && this.mask(source))
   }
 
   report(diagnostic: Diagnostic): void {
     this.clear()
-    this.terminal.report(diagnostic)
+    this.terminal.report(masked(diagnostic, this.mask))
   }
 
   /** Not indented, so that it can be handed to `patch` or searched as Puppet's diffs are. */
