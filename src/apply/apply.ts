@@ -24,7 +24,9 @@ export class Apply {
   /** Compiles, unless a saved catalog is given. */
   catalog(saved?: Source): Catalog {
     const began = performance.now()
-    const catalog = saved ? catalogFromJson(saved, (text) => this.outside().parseType(text)) : this.site.compile(this.startCompile())
+    const catalog = saved
+      ? catalogFromJson(saved, (text) => this.outside().parseType(text))
+      : this.site.compile(this.startCompile())
     this.retrieval = (performance.now() - began) / 1000
     if (!saved) {
       const { name, environment } = catalog
