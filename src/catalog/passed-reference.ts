@@ -19,3 +19,7 @@ class PassedClass extends ClassType {
 export function passedReference({ type, title }: Pick<Resource, 'type' | 'title'>): Value {
   return type === 'Class' ? new PassedClass(title) : new PassedResource(type, title)
 }
+
+export function isPassedReference(value: Value): boolean {
+  return value instanceof PassedResource || value instanceof PassedClass
+}
