@@ -15,6 +15,10 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: "Print a node's catalog",
     load: async () => (await import('./compile.ts')).compileCommand,
   },
+  describe: {
+    summary: 'Print the reference of a resource type',
+    load: async () => (await import('./describe.ts')).describeCommand,
+  },
   facts: {
     summary: "Print this machine's facts",
     load: async () => (await import('./facts.ts')).factsCommand,
@@ -22,6 +26,10 @@ export const commands: Readonly<Record<string, Entry>> = {
   lookup: {
     summary: "Print a key's value in Hiera",
     load: async () => (await import('./lookup.ts')).lookupCommand,
+  },
+  resource: {
+    summary: 'Show what this machine has of a resource type, or change one resource',
+    load: async () => (await import('./resource.ts')).resourceCommand,
   },
   why: {
     summary: 'Show where a value came from',

@@ -89,8 +89,10 @@ export interface ResourceTypeDriver {
     catalog: CatalogView,
     report: (fault: Diagnostic) => void,
   ): readonly (ManagedResource | undefined)[]
-  /** What the machine has of this type, for `resources { purge => true }` and for listing. */
-  instances?(): Eventually<readonly Resource[]>
+  /** What the machine has of this type, for `resources { purge => true }` and, with all attributes, for listing. */
+  instances?(detailed?: boolean): Eventually<readonly Resource[]>
+  /** A module's own words on its type and on each attribute, for `bunraku describe`. */
+  describe?(): { readonly doc: string; readonly attributes: ReadonlyMap<string, string> }
   /** The machine has been changed by something that this driver did not see, so what it remembers may be stale. */
   forget?(): void
   /** Called once, when the run is over. */

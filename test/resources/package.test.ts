@@ -13,6 +13,7 @@ function withApt(t, status = []) {
     `case "$*" in *unknown*) exit 100 ;; *remove*) exit 0 ;; esac
      while [ $1 != install ]; do shift; done; shift
      for word; do
+       case $word in -*) continue ;; esac
        sed "/\t\${word%=*}\t/d" status > rest; mv rest status
        printf 'install ok installed\\t%s\\tall\\t%s\\t\\n' \${word%=*} \${word#*=} >> status
      done`,
@@ -44,15 +45,11 @@ const aptCases = [
   [
     [row('x', '1.0', 'hold ok installed')],
     { ensure: '2.0', mark: 'hold' },
-    ['dpkg: x install', 'apt-get install --allow-downgrades x=2.0', 'dpkg: x hold'],
+    ['dpkg: x install', 'apt-get install --allow-downgrades --allow-change-held-packages x=2.0', 'dpkg: x hold'],
   ],
   [[row('x', '1.0', 'install ok half-configured')], {}, ['apt-get install x']],
   [[row('x', '1.0', 'deinstall ok config-files')], { ensure: 'absent' }, []],
-  [
-    [row('x', '1.0', 'deinstall ok config-files')],
-    { ensure: 'purged' },
-    ['apt-get --allow-change-held-packages remove --purge x'],
-  ],
+  [[row('x', '1.0', 'deinstall ok config-files')], { ensure: 'purged' }, ['apt-get remove --purge x']],
   [[row('y', '1.0', undefined, 'w, x (= 1)')], { allow_virtual: true }, []],
 ]
 
@@ -92,7 +89,7 @@ const batches = [
   [
     'a removal keeps its place',
     [...packages('a'), ['package', 'there', { ensure: 'absent' }], ...packages('b')],
-    ['install a', '--allow-change-held-packages remove there', 'install b'],
+    ['install a', 'remove there', 'install b'],
     ['a', 'there', 'b'],
   ],
 ]

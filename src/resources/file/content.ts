@@ -9,8 +9,6 @@ export interface Content {
   chunks(): Iterable<Buffer> | AsyncIterable<Buffer>
   /** Names it in a report. */
   label(): string
-  /** The time of last change to give the copy. */
-  readonly modified?: Date | undefined
   /** Set where reading it again is costly, so that it is not read just for a diff. */
   readonly remote?: boolean
 }

@@ -86,7 +86,6 @@ export class FileWriter {
       const staged = new StagedFile(path, ownership)
       try {
         for await (const chunk of content?.chunks() ?? []) staged.write(chunk)
-        if (content?.modified) staged.setModified(content.modified)
         staged.seal()
         if (digest && !hasDigest({ path: staged.temporary, follow: false }, digest)) {
           throw problem('checksum-mismatch', `The source does not have the ${digest.algorithm} digest ${digest.value}`)

@@ -47,7 +47,7 @@ export class WebContent implements Content {
   private constructor(
     private readonly location: string,
     readonly digest: Digest | undefined,
-    readonly modified: Date | undefined,
+    private readonly modified: Date | undefined,
   ) {}
 
   /** Undefined where the server says that there is no such file. */
@@ -61,8 +61,7 @@ export class WebContent implements Content {
     if (response.status === 404 || response.status === 410) return undefined
     if (!response.ok) throw unreachable(location, new Error(`the server answered ${response.status}`))
     const modified = new Date(response.headers.get('last-modified') ?? NaN)
-    const byDigest = /^(md5|sha)/.test(wanted.checksum ?? '')
-    const trusted = Number.isNaN(modified.getTime()) || byDigest ? undefined : modified
+    const trusted = Number.isNaN(modified.getTime()) ? undefined : modified
     return new WebContent(location, promised ?? announcedDigest(response.headers), trusted)
   }
 

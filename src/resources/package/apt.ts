@@ -3,7 +3,7 @@ import { readOptional } from '../../host/accounts.ts'
 import { query, queryOrFail } from '../../host/process.ts'
 import type { Machine } from '../machine.ts'
 import { keepOrReplace, namesIn, unattended } from './dpkg.ts'
-import { packageTool, pickVersion, type Package, type PackageManager } from './manager.ts'
+import { packageTool, pickVersion, type Installed, type Package, type PackageManager } from './manager.ts'
 import { debianOrder } from './versions.ts'
 
 /** The version that apt would install, for each package of `apt-cache policy`. */
@@ -11,6 +11,10 @@ export function parseCandidates(text: string): Map<string, string> {
   const entries = text.matchAll(/^(\S+):\n\s+Installed: .*\n\s+Candidate: ([^(\s]\S*)/gm)
   return new Map([...entries].map(([, name, version]) => [name!, version!]))
 }
+
+/** apt's cache can miss a hold that was released in the same second, so it is told in so many words. */
+const despiteHold = (installed: Installed | undefined): string[] =>
+  installed?.held ? ['--allow-change-held-packages'] : []
 
 function availableVersions(name: string): string[] {
   const rows = queryOrFail(['apt-cache', 'madison', name]).matchAll(/\|\s*(\S+)\s*\|.* Packages$/gm)
@@ -74,12 +78,16 @@ export function aptManager(machine: Machine, dpkg: PackageManager): PackageManag
       const candidate = candidates().get(wanted.name) ?? candidates().get(wanted.name.replace(/:.*/, ''))
       return candidate === undefined || installed.versions.includes(candidate) ? undefined : candidate
     },
-    async install(wanted, goal) {
+    async install(wanted, goal, installed) {
       const { name, source, responsefile } = wanted
       if (responsefile !== undefined) await packageTool(wanted, ['debconf-set-selections', responsefile])
       const version = source === undefined ? pickVersion(goal, debianOrder, () => availableVersions(name)) : undefined
       const downgrades = goal === 'present' || goal === 'latest' ? [] : ['--allow-downgrades']
-      await aptInstall(wanted, [...downgrades, source ?? (version === undefined ? name : `${name}=${version}`)])
+      await aptInstall(wanted, [
+        ...downgrades,
+        ...despiteHold(installed),
+        source ?? (version === undefined ? name : `${name}=${version}`),
+      ])
     },
     async installTogether(all) {
       const [first, names, before] = [all[0]!, all.map(({ name }) => name), dpkg.list()]
@@ -89,11 +97,9 @@ export function aptManager(machine: Machine, dpkg: PackageManager): PackageManag
       if (brought.size > 0) await packageTool(first, ['apt-mark', 'auto', ...brought])
       return brought
     },
-    remove: (wanted, purge) =>
-      packageTool(
-        wanted,
-        ['apt-get', '-q', '-y', '--allow-change-held-packages', 'remove', ...(purge ? ['--purge'] : []), wanted.name],
-        { env: unattended },
-      ),
+    remove(wanted, purge, installed) {
+      const words = ['remove', ...(purge ? ['--purge'] : []), ...despiteHold(installed), wanted.name]
+      return packageTool(wanted, ['apt-get', '-q', '-y', ...words], { env: unattended })
+    },
   }
 }

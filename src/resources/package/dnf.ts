@@ -78,7 +78,7 @@ export function dnfManager(program: 'dnf' | 'yum', machine: Machine, rpm: Packag
       return new Set()
     },
     // Only a purge takes along what depends on the package.
-    remove: (wanted, purge) =>
-      purge ? packageTool(wanted, [program, '-y', 'remove', wanted.name]) : rpm.remove(wanted, false),
+    remove: (wanted, purge, installed) =>
+      purge ? packageTool(wanted, [program, '-y', 'remove', wanted.name]) : rpm.remove(wanted, false, installed),
   }
 }

@@ -61,7 +61,7 @@ export class ManagedPackage implements ManagedResource {
       return found?.versions.length ? this.markChanges(found) : noChanges
     const from = (found && shownVersions(found).join(', ')) || 'absent'
     if (goal === 'absent' || goal === 'purged') {
-      const apply = (): Promise<void> => this.machine.changing(() => manager.remove(wanted, goal === 'purged'))
+      const apply = (): Promise<void> => this.machine.changing(() => manager.remove(wanted, goal === 'purged', found!))
       return [{ property: 'ensure', from, to: goal, message: goal === 'purged' ? 'purged' : 'removed', apply }]
     }
     const apply = (): Promise<void> => this.install(goal, found, turn)

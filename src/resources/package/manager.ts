@@ -27,7 +27,7 @@ export interface PackageManager {
   install(wanted: Package, goal: string, installed: Installed | undefined): Promise<void>
   /** Installs packages that share their options. It gives the names of those that an earlier one brings along. */
   installTogether?(all: readonly Package[]): Promise<ReadonlySet<string>>
-  remove(wanted: Package, purge: boolean): Promise<void>
+  remove(wanted: Package, purge: boolean, installed: Installed): Promise<void>
   hold?(wanted: Package, held: boolean): Promise<void>
 }
 
