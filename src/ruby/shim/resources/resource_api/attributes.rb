@@ -60,7 +60,15 @@ module Puppet
           return 'the provider found it out of date' if name == TRIGGER
           return current == :absent ? 'created' : 'removed' if name == :ensure && [current, wanted].include?(:absent)
 
-          super
+          "#{name} changed #{is_to_s(current)} to #{should_to_s(wanted)}"
+        end
+
+        def is_to_s(current)
+          Bunraku::Resources::Display.nested(current)
+        end
+
+        def should_to_s(_wanted)
+          is_to_s(value)
         end
       end
 
