@@ -89,7 +89,10 @@ export function translateGenerally(source: string): RegExp {
     return set ? `[${letter < 'a' ? '^' : ''}${set}]` : escape
   })
   try {
-    return libraries.oniguruma().toRegExp(narrowed, { global: true, rules: { recursionLimit: 20 } })
+    const { toRegExpDetails, EmulatedRegExp } = libraries.oniguruma()
+    const { pattern, flags, options } = toRegExpDetails(narrowed, { global: true, rules: { recursionLimit: 20 } })
+    // Under the `v` flag, Node 20 matches a repeated `[^]` only once.
+    return new EmulatedRegExp(pattern.replaceAll('[^]', '\\p{Any}'), flags, options)
   } catch (error) {
     throw problem('bad-regexp', `/${source}/ is not a usable regular expression: ${(error as Error).message}`)
   }

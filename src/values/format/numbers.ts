@@ -85,7 +85,7 @@ function scaled(size: number, places: number): bigint {
   const [head = '', power = ''] = size.toExponential().split('e')
   const written = head.replace('.', '')
   const kept = Number(power) + 1 + places
-  if (kept >= 1 && kept <= 14 && written.length === kept + 1) return divideToEven(BigInt(written), 10n)
+  if (size > 1e-300 && kept >= 1 && kept <= 14 && written.length === kept + 1) return divideToEven(BigInt(written), 10n)
   const [mantissa, exponent] = decompose(size)
   const factor = (twos: number, tens: number): bigint => (10n ** BigInt(Math.max(tens, 0))) << BigInt(Math.max(twos, 0))
   return divideToEven(mantissa * factor(exponent, places), factor(-exponent, -places))
