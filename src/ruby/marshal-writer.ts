@@ -1,9 +1,10 @@
 import { LazyHash } from '../values/hash.ts'
 import { Float, isArray, RichValue, type Value } from '../values/value.ts'
 import { tags } from './marshal-tags.ts'
+import { SymbolKeyedHash } from './ruby-values.ts'
 
 /** How a value that Ruby has no literal for travels: a tag, then what the shim needs to build it. */
-export type Describe = (value: RichValue | LazyHash) => readonly Value[]
+export type Describe = (value: RichValue | LazyHash | SymbolKeyedHash) => readonly Value[]
 
 const fixnumLimit = 2 ** 30
 
@@ -48,7 +49,9 @@ export class MarshalWriter {
     if (typeof value === 'boolean') return this.byte(value ? tags.true : tags.false)
     if (typeof value !== 'object') return this.integer(value)
     if (value instanceof Float) return this.float(value.value)
-    if (value instanceof RichValue || value instanceof LazyHash) return this.tagged(this.describe(value))
+    if (value instanceof RichValue || value instanceof LazyHash || value instanceof SymbolKeyedHash) {
+      return this.tagged(this.describe(value))
+    }
     const earlier = this.collections.get(value)
     if (earlier !== undefined && this.isShared(value)) {
       this.byte(tags.link)

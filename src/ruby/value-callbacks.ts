@@ -8,6 +8,7 @@ import { reducedTypeOf, typeOf } from '../values/types/infer.ts'
 import { describeMismatch } from '../values/types/mismatch.ts'
 import type { Type } from '../values/types/type.ts'
 import type { RichValue, Value } from '../values/value.ts'
+import { typeParts } from './type-parts.ts'
 
 /** Tells Ruby "there is none" apart from nil. */
 export function maybe(value: Value | undefined): Value {
@@ -28,6 +29,7 @@ export function valueCallbacks(parseType: (text: string) => Type): Record<string
     'value.from_data': (data: Value) => fromRichData(data, parseType),
     'type.parse': parseType,
     'type.of': (value: Value, detailed: boolean) => (detailed ? typeOf(value) : reducedTypeOf(value)),
+    'type.parts': (type: Type) => Hash.of(typeParts(type)),
     'type.has': (type: Type, value: Value) => type.has(value),
     'type.accepts': (type: Type, other: Type) => type.accepts(other),
     'type.with': (type: Type, parameters: readonly Value[]) => type.withParameters(parameters),

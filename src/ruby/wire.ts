@@ -1,7 +1,7 @@
-import { passedReference } from '../catalog/passed-reference.ts'
+import { isPassedReference, passedReference } from '../catalog/passed-reference.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { construct } from '../values/construct.ts'
-import { LazyHash } from '../values/hash.ts'
+import { Hash, LazyHash } from '../values/hash.ts'
 import { Regexp } from '../values/regexp.ts'
 import { Timespan } from '../values/time/timespan.ts'
 import { AliasType } from '../values/types/alias.ts'
@@ -10,7 +10,7 @@ import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
 import { MarshalReader } from './marshal-reader.ts'
 import { MarshalWriter } from './marshal-writer.ts'
-import { RawString } from './raw-string.ts'
+import { RawString, SymbolKeyedHash } from './ruby-values.ts'
 import { typeFromText } from './type-text.ts'
 
 /** What only a compile knows. */
@@ -60,12 +60,14 @@ export class Wire {
     return number
   }
 
-  private describe(value: RichValue | LazyHash): readonly Value[] {
+  private describe(value: RichValue | LazyHash | SymbolKeyedHash): readonly Value[] {
+    if (value instanceof SymbolKeyedHash) return ['SymbolKeyed', new Hash(value), value.symbols]
     if (value instanceof LazyHash) return ['LazyHash', this.hold(value)]
     if (value === DEFAULT) return ['Default']
     if (value instanceof Sensitive) return ['Sensitive', value.value]
     if (value instanceof Binary) return [value instanceof RawString ? 'Raw' : 'Binary', value.toString()]
     if (value instanceof Regexp) return ['Regexp', value.source]
+    if (isPassedReference(value)) return ['Reference', value.toString()]
     if (value instanceof ResourceType) return ['Type', this.hold(value), 'Resource', value.name, value.title ?? null]
     if (value instanceof ClassType) return ['Type', this.hold(value), 'Class', value.name, value.className ?? null]
     if (value instanceof Type) {
@@ -84,6 +86,8 @@ export class Wire {
         return new Binary(Buffer.from(first as string, 'base64'))
       case 'Raw':
         return new RawString(Buffer.from(first as string, 'base64'))
+      case 'SymbolKeyed':
+        return new SymbolKeyedHash(first as Hash, second as readonly Value[])
       case 'Regexp':
         return new Regexp(first as string)
       case 'Reference':

@@ -7,7 +7,7 @@ import fc from 'fast-check'
 import { problem } from '../../src/diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
-import { RawString } from '../../src/ruby/raw-string.ts'
+import { RawString } from '../../src/ruby/ruby-values.ts'
 import { Hash, LazyHash } from '../../src/values/hash.ts'
 import { Binary, DEFAULT, Float, identityOf, integer, Sensitive } from '../../src/values/value.ts'
 

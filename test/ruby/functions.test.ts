@@ -15,7 +15,7 @@ const { compile, fault } = withModule({
   ...legacy('statement', 'arity: 0', '"ignored"'),
   ...modern(
     'pick_one',
-    `local_types { type 'Tree = Array[Variant[M::Port, Tree]]' }
+    `local_types { type 'Tree = Array[Variant[Absent::Type, M::Port, Tree]]' }
      dispatch(:tree) { param 'Tree', :tree; return_type 'String' }
      dispatch(:words) { param 'String', :first; optional_param 'String', :second; repeated_param 'Boolean', :flags }
      dispatch(:pairs) { param 'Hash', :hash; block_param 'Callable[2, 2]', :block }
@@ -59,6 +59,27 @@ const rich = `[/a\\/b/, File['/a'], Class['c'], M::Port, Binary('YQ=='), Timesta
 const types = 'Puppet::Pops::Types'
 
 const cases = [
+  [
+    'symbol keys survive a manifest',
+    `$h = ruby('{ a: { b: 1 }, "c" => 2 }') notice($h['a'], ruby('args[0][:a][:b] + args[0]["c"]', $h))`,
+    '{b => 1} 3',
+  ],
+  [
+    'the parts of types',
+    `notice(ruby('[args[0].value_type.from, args[0].value_type.to, args[1].elements[0].name]', Hash[String, Integer[1]], Struct[{a => Any}]))`,
+    '[1, , a]',
+  ],
+  [
+    'definitions',
+    `class k($a, $b = 1) { } notice(old('[find_hostclass("k").arguments.keys, find_hostclass("nope")]'))`,
+    '[[a, b], ]',
+  ],
+  [
+    'a passed reference is a resource',
+    `define d($r) { notice(ruby('[args[0].type, args[0].title]', $r)) } d { a: r => File['/a'] }`,
+    '[File, /a]',
+  ],
+  ['old JSON', `notice(ruby('PSON.pretty_generate("a" => {}, "b" => "[]")'))`, '{\n  "a": {\n\n  },\n  "b": "[]"\n}'],
   ['every kind of value comes back', `$v = ${rich} notice(ruby('args[0]', $v) == $v)`, 'true'],
   [
     'dispatch by type and count',

@@ -17,6 +17,11 @@ const { compile, fault } = withModule({
 const erb = (text) => `inline_template(${JSON.stringify(text).replaceAll('$', '\\$')})`
 
 const cases = [
+  [
+    'literals in code are UTF-8',
+    `$s = 'é' notice(${erb('é<%= "é".length %> <%= @s == "é" %> <%= @s + "é" %>')})`,
+    'é1 true éé',
+  ],
   ['trimming', `notice(template('m/trim.erb'))`, '1,\n2,\n<% é'],
   ['a byte-order mark and CRLF', `notice(template('m/marked.erb', 'm/empty.erb'))`, 'ab\r\n'],
   [

@@ -3,6 +3,7 @@ import { locate } from '../../diagnostics/source.ts'
 import type { Callbacks } from '../../ruby/bridge.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
+import { canonicalName } from '../definitions.ts'
 import type { DraftResource } from '../resource.ts'
 import type { RubyCode } from './index.ts'
 
@@ -47,6 +48,13 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
     },
     'resource.tag': (type: string, title: string, tags: Value) => declared(type, title).addTags(tags),
     'facts.names': () => [...node.facts.keys()],
+    'code.definition': (kind: string, name: string) => {
+      const definition = definitions.container(canonicalName(name))
+      if (definition?.kind !== kind) return null
+      const { file, line = null } = locate(definition)
+      const parameters = new Hash(definition.parameters.map((each) => [each.name, each.default ? true : null]))
+      return [definition.name, file, line, parameters, definition.parent ?? null]
+    },
     'node.name': () => node.name,
     'module.root': (name: string) => environment.modules.get(name)?.root,
     'module.names': () => [...environment.modules.keys()],

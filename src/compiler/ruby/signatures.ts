@@ -3,7 +3,7 @@ import { problem } from '../../diagnostics/diagnostic.ts'
 import { typeFromText } from '../../ruby/type-text.ts'
 import { AliasType } from '../../values/types/alias.ts'
 import { describeMismatch } from '../../values/types/mismatch.ts'
-import type { Type } from '../../values/types/type.ts'
+import { PlainType, type Type } from '../../values/types/type.ts'
 import { OptionalType } from '../../values/types/unions.ts'
 import { CallableType } from '../../values/types/wrappers.ts'
 import type { Value } from '../../values/value.ts'
@@ -123,7 +123,10 @@ export class Signatures {
   private type(text: string): Type {
     let type = this.parsed.get(text)
     if (!type) {
-      type = typeFromText(text, (name) => this.local.get(name.toLowerCase()) ?? this.types.find(name))
+      // A function may name a type of a module that is not installed. No value is of that type.
+      const named = (name: string): Type =>
+        this.local.get(name.toLowerCase()) ?? this.types.find(name) ?? new PlainType(name, () => false)
+      type = typeFromText(text, named)
       this.parsed.set(text, type)
     }
     return type

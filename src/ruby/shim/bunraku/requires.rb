@@ -104,7 +104,8 @@ end
   RbConfig: 'rbconfig', Resolv: 'resolv', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
   SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket', TCPSocket: 'socket',
   UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio', StringScanner: 'strscan',
-  Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib', Benchmark: 'benchmark'
+  Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib', Benchmark: 'benchmark',
+  Logger: 'logger', Find: 'find', OptionParser: 'optparse', DeepMerge: 'deep_merge/core'
 }.each { |name, feature| Object.autoload(name, feature) unless Object.const_defined?(name) }
 
 # Several libraries share this namespace, so it cannot be an autoload of one of them.

@@ -34,7 +34,7 @@ module Bunraku
         @depth += 1
         result = yield scope(number)
         @scopes.each_value(&:write_back) if @depth == 1
-        result
+        Wire::Stored.new(result)
       ensure
         @scopes.clear if (@depth -= 1).zero?
       end

@@ -5,6 +5,9 @@ module Bunraku
   class Wire
     REGEXP_FLAGS = Regexp::IGNORECASE | Regexp::EXTENDED | Regexp::MULTILINE
 
+    # A value that a manifest will hold, and may hand back to Ruby. Its hashes remember which keys are symbols.
+    Stored = Struct.new(:value)
+
     class << self
       def load(bytes)
         Marshal.load(bytes) # rubocop:disable Security/MarshalLoad -- only our parent writes to the pipe
@@ -18,6 +21,8 @@ module Bunraku
         when 'Sensitive' then Puppet::Pops::Types::PSensitiveType::Sensitive.new(parts[0])
         when 'Binary' then Puppet::Pops::Types::PBinaryType::Binary.from_base64(parts[0])
         when 'LazyHash' then LazyHash.for(parts[0])
+        when 'Reference' then Puppet::Resource.new(parts[0])
+        when 'SymbolKeyed' then parts[0].transform_keys { |key| parts[1].include?(key) ? key.to_sym : key }
         when 'Raw' then parts[0].unpack1('m')
         when 'Regexp' then Regexp.new(parts[0])
         when 'Type' then Puppet::Pops::Types.stand_in(*parts)
@@ -31,22 +36,24 @@ module Bunraku
 
       private
 
-      def plain(value)
+      def plain(value, stored: false)
         case value
         when String then text(value)
-        when Array then value.map { |element| plain(element) }
+        when Array then value.map { |element| plain(element, stored: stored) }
         when Integer, nil, true, false, Float then value
-        when Hash then value.respond_to?(:to_wire) ? value.to_wire : entries(value)
+        when Hash then value.respond_to?(:to_wire) ? value.to_wire : entries(value, stored)
         when Symbol then symbol(value)
         when Regexp then [:Regexp, text((value.options & REGEXP_FLAGS).zero? ? value.source : value.to_s)]
+        when Stored then plain(value.value, stored: true)
         else rich(value)
         end
       end
 
-      def entries(hash)
+      def entries(hash, stored)
         copy = {}
-        hash.each_pair { |key, element| copy[plain(key)] = plain(element) }
-        copy
+        hash.each_pair { |key, element| copy[plain(key)] = plain(element, stored: stored) }
+        symbols = stored ? hash.keys.grep(Symbol) : []
+        symbols.empty? ? copy : [:SymbolKeyed, copy, plain(symbols)]
       end
 
       def text(string)

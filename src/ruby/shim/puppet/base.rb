@@ -50,7 +50,7 @@ module Puppet
 
     # What `Puppet.lookup` finds. A value may be a Proc, which is called on each lookup.
     def context
-      @context ||= { current_environment: -> { Node::Environment.current } }
+      @context ||= { current_environment: -> { Node::Environment.current }, environments: -> { Node::Environment } }
     end
 
     def lookup(key)

@@ -19,6 +19,12 @@ module Puppet
         new(Puppet[:environment])
       end
 
+      # Code sees no environment but its own.
+      def self.get(name)
+        current if name.to_s == Puppet[:environment]
+      end
+      singleton_class.alias_method :get!, :get
+
       def initialize(name)
         @name = name.to_sym
       end
@@ -35,6 +41,14 @@ module Puppet
         modules.map { |each| File.dirname(each.path) }.uniq
       end
       alias full_modulepath modulepath
+
+      def each_plugin_directory(&block)
+        Bunraku::Requires.lib_dirs.each(&block)
+      end
+
+      def known_resource_types
+        Parser::Definitions
+      end
 
       def to_s
         @name.to_s

@@ -4,8 +4,8 @@ module Puppet
   # The compiler, as templates and functions see it.
   module Parser
     {
-      Catalog: 'catalog', Compiler: 'compiler', Functions: 'functions', Resource: 'resource', Scope: 'scope',
-      TemplateWrapper: 'template_wrapper'
+      Catalog: 'catalog', Compiler: 'compiler', Definitions: 'definitions', Functions: 'functions',
+      Resource: 'resource', Scope: 'scope', TemplateWrapper: 'template_wrapper'
     }.each { |name, file| autoload name, "#{__dir__}/parser/#{file}.rb" }
 
     # Finds the files of modules from names such as `ntp/ntp.conf.erb`.

@@ -4,7 +4,7 @@ module Puppet
   # The values and types of the Puppet language, as Ruby code sees them.
   module Pops
     {
-      Types: 'types', Time: 'time', Lookup: 'lookup_context', Serialization: 'serialization'
+      Types: 'types', Time: 'time', Lookup: 'lookup', Serialization: 'serialization'
     }.each { |name, file| autoload name, "#{__dir__}/pops/#{file}.rb" }
 
     # Where the manifests have got to: pairs of file and line, innermost first.

@@ -23,8 +23,9 @@ module PSON
     end
     alias dump generate
 
+    # An empty collection holds a blank line, as it did in the JSON library of that time.
     def pretty_generate(value, *)
-      JSON.pretty_generate(value)
+      JSON.pretty_generate(value).gsub(/^( *)(.*[\[{])\s*([\]}],?)$/, "\\1\\2\n\n\\1\\3")
     end
   end
 end

@@ -4,7 +4,7 @@ module Puppet
   # Helpers that modules call, and that types and providers mix in.
   module Util
     {
-      Feature: 'feature', Json: 'json', Package: 'package', Platform: 'platform', Yaml: 'yaml'
+      Feature: 'feature', Json: 'json', Log: 'log', Package: 'package', Platform: 'platform', Yaml: 'yaml'
     }.each { |name, file| autoload name, "#{__dir__}/util/#{file}.rb" }
 
     WINDOWS_ROOT = %r{\A(?:[a-z]:[\\/]|[\\/]{2}[^\\/]+[\\/][^\\/]+)}i.freeze

@@ -11,6 +11,10 @@ module Puppet
 
       %w[file line virtual exported].each { |field| define_method(field) { details[field] } }
 
+      def name
+        self[:name] || title
+      end
+
       def parameters
         details['parameters']
       end

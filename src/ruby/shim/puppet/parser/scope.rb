@@ -4,8 +4,6 @@ module Puppet
   module Parser
     # A scope of the compiler. Templates know it as `scope`, and it is the `self` of a legacy function.
     class Scope
-      # The class, defined type or node whose body a scope belongs to.
-      Source = Struct.new(:type, :name, :module_name, :file, :line)
       Default = Struct.new(:name, :value)
 
       attr_reader :number
@@ -42,7 +40,7 @@ module Puppet
       end
 
       def setvar(name, value, _options = nil)
-        ask('scope.set', checked(name), value)
+        ask('scope.set', checked(name), Bunraku::Wire::Stored.new(value))
         @all = nil
         @lent_values.delete(name)
         adopt(name, value)
@@ -71,7 +69,8 @@ module Puppet
 
       def write_back
         @fingerprints.each do |name, print|
-          ask('scope.replace', name, @lent_values[name]) if print && print != @lent_values[name].hash
+          value = @lent_values[name]
+          ask('scope.replace', name, Bunraku::Wire::Stored.new(value)) if print && print != value.hash
         end
       end
 
@@ -107,6 +106,18 @@ module Puppet
         Compiler.topscope
       end
 
+      def with_global_scope
+        yield find_global_scope
+      end
+
+      def known_resource_types
+        Definitions
+      end
+
+      def find_hostclass(name)
+        Definitions.find_hostclass(name)
+      end
+
       def is_topscope?
         @number == Bunraku::Session::TOP_SCOPE
       end
@@ -125,10 +136,14 @@ module Puppet
         @resource ||= Resource.new(*ask('scope.resource'))
       end
 
+      # The class, defined type or node whose body this is.
       def source
-        type = { 'Class' => :hostclass, 'Node' => :node }.fetch(resource.type, :definition)
-        name = type == :definition ? resource.type : resource.title
-        Source.new(type, name == :main ? '' : name.downcase, self['module_name'], resource.file, resource.line)
+        type = resource.type
+        title = resource.title
+        return Definitions::Definition.new(:node, title) if type == 'Node'
+        return Definitions::Definition.new(:hostclass, '') if title == :main
+
+        type == 'Class' ? find_hostclass(title) : Definitions.find_definition(type)
       end
 
       def tags

@@ -42,7 +42,7 @@ module Puppet
 
         def compile(file, text)
           # ERB's code starts with a line of its own, before the template's first.
-          code = "proc do\n#{ERB.new(text, trim_mode: '-').src}\nend"
+          code = "proc do\n#{ERB.new(text, trim_mode: '-').src.dup.force_encoding('UTF-8')}\nend"
           body = Bunraku::TemplateCode.clean_binding.eval(code, file || '(inline template)', -1)
           ::Module.new { define_method(:render, &body) }.instance_method(:render)
         end
@@ -87,6 +87,8 @@ module Puppet
       def tags
         raise NotImplementedError, "'tags' is gone from templates: use 'all_tags'"
       end
+
+      LOG_LEVELS.each { |level| define_method(level) { |message| Puppet.send_log(level, message, to_s) } }
 
       def instance_variable_get(name)
         instance_variable_defined?(name)

@@ -119,6 +119,13 @@ module Puppet
         end
       end
 
+      # Types as text.
+      class TypeFormatter < Tool
+        def string(type)
+          type.to_s
+        end
+      end
+
       # `String(value, format)`.
       class StringConverter < Tool
         def convert(value, formats = :default)

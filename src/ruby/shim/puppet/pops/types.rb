@@ -5,13 +5,15 @@ module Puppet
     # Stand-ins for data types. Every question about one is answered by the type system on the other side.
     module Types
       %i[TypeParser TypeCalculator TypeFactory TypeAsserter TypeMismatchDescriber TypeAssertionError
-         StringConverter].each { |name| autoload name, "#{__dir__}/type_tools.rb" }
+         TypeFormatter StringConverter].each { |name| autoload name, "#{__dir__}/type_tools.rb" }
       %i[Iterable Iterator].each { |name| autoload name, "#{__dir__}/iterable.rb" }
 
       def self.stand_in(number, family, name, title)
         class_name = "P#{family}Type"
         (const_defined?(class_name, false) ? const_get(class_name) : PAnyType).new(number, name, title)
       end
+
+      StructMember = Struct.new(:name, :value_type)
 
       # Any type.
       class PAnyType
@@ -63,6 +65,15 @@ module Puppet
           Bunraku::Bridge.call('value.new', self, args)
         end
 
+        %w[element_type key_type value_type types type optional_type values patterns from to numeric_from
+           numeric_to].each do |part|
+          define_method(part) { parts.fetch(part) { raise NoMethodError, "The type #{name} has no #{part}" } }
+        end
+
+        def elements
+          parts.fetch('members', []).map { |member| StructMember.new(*member) }
+        end
+
         def simple_name
           self.class.name[/P(\w+)Type\z/, 1]
         end
@@ -75,6 +86,12 @@ module Puppet
 
         def to_wire
           [:Type, @number, @written]
+        end
+
+        private
+
+        def parts
+          @parts ||= Bunraku::Bridge.call('type.parts', self)
         end
       end
 

@@ -2,7 +2,17 @@
 
 module Puppet
   module Pops
+    # Hiera, as Ruby code sees it.
     module Lookup
+      Invocation = Struct.new(:scope, :override_values, :default_values, :explainer)
+
+      def self.lookup(name, type, default, has_default, merge, invocation) # rubocop:disable Metrics/ParameterLists
+        options = { 'value_type' => type, 'merge' => merge, 'override' => invocation.override_values,
+                    'default_values_hash' => invocation.default_values }.compact
+        options['default_value'] = default if has_default
+        invocation.scope.call_function('lookup', [name, options])
+      end
+
       # What a Hiera backend is handed. Its cache stays here, since it may hold any Ruby object, such as a connection.
       class Context
         def initialize(number)

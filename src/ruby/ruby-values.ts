@@ -1,0 +1,16 @@
+// Values that only Ruby makes. Each acts as the nearest value of the language, and goes back to Ruby as it came.
+import { Hash } from '../values/hash.ts'
+import { Binary, type Value } from '../values/value.ts'
+
+/** A string that is not UTF-8, such as a decoded keytab. */
+export class RawString extends Binary {}
+
+/** A hash whose keys, or some of them, are symbols in Ruby. */
+export class SymbolKeyedHash extends Hash {
+  constructor(
+    entries: Hash,
+    readonly symbols: readonly Value[],
+  ) {
+    super(entries)
+  }
+}
