@@ -11,6 +11,7 @@ import type { Secrets } from '../hiera/secrets.ts'
 import { siteDrivers } from './drivers.ts'
 import { runCatalog, type RunCatalogOptions } from './run-catalog.ts'
 import type { Site } from './site.ts'
+import { saveState } from './state-file.ts'
 
 export class Apply {
   /** Hides what eyaml has decrypted, for the catalog or for a deferred lookup. */
@@ -60,6 +61,15 @@ export class Apply {
       phases: { config_retrieval: this.retrieval },
       ...options,
     })
+  }
+
+  writeSummary({ classes, resources }: Catalog): void {
+    const { settings, log } = this.site
+    const managed = resources.filter(({ kind, type }) => kind === 'compilable_type' && type !== 'Stage')
+    const lists = { classes, resources: managed.map(({ type, title }) => `${type.toLowerCase()}[${title}]`) }
+    for (const [name, lines] of Object.entries(lists)) {
+      saveState(log, `${settings.get('statedir')}/${name}.txt`, this.mask(`${lines.join('\n')}\n`))
+    }
   }
 
   private startCompile(): Compiler {

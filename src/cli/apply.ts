@@ -40,6 +40,7 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     catalog: { placeholder: 'FILE', doc: "Apply a catalog from 'bunraku compile' or Puppet; - is standard input." },
     'detailed-exitcodes': { doc: 'Exit 2 after changes, 4 after failures, and 6 after both.' },
     'fail-on-drift': { doc: 'Exit 2 if noop held a change back, 4 after failures, and 6 after both.' },
+    'write-catalog-summary': { doc: "List the catalog's classes and resources in the statedir." },
     test: { short: 't', doc: 'Short for --verbose --show_diff --detailed-exitcodes.' },
   },
   settings: ['noop', 'show_diff', 'tags', 'skip_tags', 'summarize', 'graph', 'statedir', ...siteSettingNames],
@@ -61,6 +62,7 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
       const apply = new Apply(site)
       const catalog = apply.catalog(saved)
       log.mask = apply.mask
+      if (flags.get('write-catalog-summary') === 'true') apply.writeSummary(catalog)
       const report = await interruptibly(log, (signal) =>
         apply.run(catalog, { signal, ...(testing && { showDiff: true }) }),
       )

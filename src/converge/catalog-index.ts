@@ -64,7 +64,7 @@ export class CatalogIndex implements CatalogView {
     const claim = (name: string, parameter: string): boolean => {
       const holder = family.names.get(name) ?? entry
       if (holder === entry) family.names.set(name, entry)
-      else {
+      else if (name === resource.title || !(entry.isMarked || holder.isMarked)) {
         const what = name.startsWith('\0') ? `its ${naming!.keys.join(', ')}` : `the name '${name}'`
         const notes = [{ message: 'it is declared here', at: discreetly(holder.resource, holder.resource.at) }]
         report(faultOf(entry, 'duplicate-resource', `shares ${what} with ${holder.reference}`, parameter, { notes }))

@@ -83,9 +83,14 @@ export class Entry {
     this.end = isContainer ? new Step(this, 'end') : this.start
   }
 
+  /** It mentions something that had no value, so what it says may be nonsense. It is never applied. */
+  get isMarked(): boolean {
+    return Boolean(this.resource.unresolved?.length)
+  }
+
   /** Some of its values are not known, so a driver can judge only the rest. */
   get isIncomplete(): boolean {
-    return this.late || Boolean(this.resource.unresolved?.length)
+    return this.late || this.isMarked
   }
 
   placeOf(parameter: string): Place | undefined {

@@ -155,7 +155,7 @@ export class Plan {
       resolved ??= new Map(parameters)
       resolved.delete(name)
       try {
-        const result = entry.resource.unresolved?.length ? null : resolveDeferred(value, this.options)
+        const result = entry.isMarked ? null : resolveDeferred(value, this.options)
         if (result !== null) resolved.set(name, result)
       } catch (thrown) {
         for (const { code, message, help } of diagnosticsOf(thrown)) {
@@ -173,7 +173,7 @@ export class Plan {
   }
 
   private validate(entries: readonly Entry[], report: ReportFault): void {
-    for (const entry of entries) entry.conduct = readConduct(entry, this.index, report)
+    for (const entry of entries) entry.conduct = readConduct(entry, this.index, entry.isMarked ? () => {} : report)
     prepareAll(entries, this.index, report)
   }
 

@@ -40,7 +40,7 @@ function prepareIncomplete(entry: Entry, driver: ResourceTypeDriver, catalog: Ca
       report(faultOf(entry, 'unknown-attribute', `there is no attribute named '${name}'`, name, { help }))
     } else if (!holdsDeferred(value)) known.set(name, value)
   }
-  const certain = entry.resource.unresolved?.length ? [] : [...known.keys()]
+  const certain = entry.isMarked ? [] : [...known.keys()]
   const inKnownValue = ({ at }: Diagnostic): boolean =>
     at !== undefined && certain.some((name) => entry.resource.places?.get(name) === at)
   prepareBatch(driver, [entry], [{ ...entry.resource, parameters: known }], catalog, (fault) => {

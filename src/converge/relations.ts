@@ -95,6 +95,7 @@ export class Relations {
 
   private resolve(entry: Entry, kind: RelationKind, reference: Value): Entry | undefined {
     const parsed = typeof reference === 'string' ? parseReference(reference) : undefined
+    if (entry.isMarked) return parsed && this.index.entry(parsed.type, parsed.title)
     if (!parsed) {
       const message = `'${kind}' expects references such as File['/etc/motd'], got ${inspect(reference)}`
       this.report(faultOf(entry, 'invalid-value', message, kind))

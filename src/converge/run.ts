@@ -76,7 +76,7 @@ class Run implements Surroundings {
     for (const entry of this.catalog.entries) if (entry.resource.applyIf === false) this.stoppages.leaveAlone(entry)
     // These marks are known already, so a container that they abort is not even begun.
     for (const entry of this.catalog.entries) {
-      const doomed = entry.resource.unresolved?.length && this.plan.inheritance.failsOnUnresolved(entry)
+      const doomed = entry.isMarked && this.plan.inheritance.failsOnUnresolved(entry)
       if (doomed && !this.stoppages.isLeftAlone(entry) && !this.selection.leavesOut(entry))
         this.stoppages.abortAround(entry)
     }
@@ -130,7 +130,7 @@ class Run implements Surroundings {
 
   private passGate(step: Step): void {
     const { entry } = step
-    if (step.role === 'start' && (entry.resource.applyIf !== undefined || entry.resource.unresolved?.length)) {
+    if (step.role === 'start' && (entry.resource.applyIf !== undefined || entry.isMarked)) {
       this.enterContainer(entry)
     }
     let signals = this.refreshes.signalsAt(step)

@@ -3,9 +3,7 @@ import { diskFiles } from '../code/files.ts'
 import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import type { Callbacks, RubyBridge } from '../ruby/bridge.ts'
-import type { Hash } from '../values/hash.ts'
 import type { Value } from '../values/value.ts'
-import type { FactGroup, Fields } from './core/group.ts'
 
 export class CustomFacts {
   /** While this is so, a fact's answer may be overruled by a file that is yet to load. */
@@ -64,18 +62,5 @@ export class CustomFacts {
       for (const fault of thrown.diagnostics) this.log.report({ ...fault, severity: 'warning' })
       return null
     }
-  }
-}
-
-export function rubyFacts(bridge: RubyBridge): FactGroup {
-  return {
-    names: ['ruby'],
-    legacy: /^ruby(platform|sitedir|version)$/,
-    read(): Fields {
-      if (!bridge.available()) return {}
-      const ruby = bridge.call('facts.ruby', []) as Hash
-      const field = (name: string): string | undefined => ruby.get(name) as string | undefined
-      return { ruby, rubyplatform: field('platform'), rubysitedir: field('sitedir'), rubyversion: field('version') }
-    },
   }
 }

@@ -7,7 +7,9 @@ import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
 import { hostName } from './core/host-name.ts'
 import { CoreFacts, coreGroups } from './core/index.ts'
-import { CustomFacts, rubyFacts } from './custom.ts'
+import { augeasFacts, rubyFacts } from './core/ruby.ts'
+import { lacksCloudFact } from './core/virtual.ts'
+import { CustomFacts } from './custom.ts'
 import { externalFacts, systemFactFolders, variableFacts } from './external.ts'
 import { Machine } from './machine.ts'
 
@@ -45,6 +47,8 @@ export class MachineFacts implements HashSource {
     'facts.value': (name: string) => this.value(name),
     'facts.names': () => this.names(),
   }
+  private readonly machine: Machine
+  private readonly missed = new Set<string>()
   private readonly core: CoreFacts
   private readonly custom: CustomFacts
   private readonly given: ReadonlyMap<string, Value>
@@ -54,8 +58,9 @@ export class MachineFacts implements HashSource {
   private external: ReadonlyMap<string, Value> | undefined
 
   constructor(private readonly options: FactOptions) {
-    const { bridge, log, environment = process.env, machine = new Machine() } = options
-    this.core = new CoreFacts(machine, [...coreGroups, rubyFacts(bridge)], (name, thrown) => {
+    const { bridge, log, environment = process.env } = options
+    const machine = (this.machine = options.machine ?? new Machine())
+    this.core = new CoreFacts(machine, [...coreGroups, rubyFacts(bridge), augeasFacts(bridge)], (name, thrown) => {
       log.report(warning('fact-failed', `The fact '${name}' could not be read: ${(thrown as Error).message}`))
     })
     const folders = [...(options.customDirs ?? []), ...(environment['FACTERLIB']?.split(':').filter(Boolean) ?? [])]
@@ -66,6 +71,7 @@ export class MachineFacts implements HashSource {
   get(name: string): Value | undefined {
     const hidden = this.options.includeLegacy === false && this.isLegacy(name)
     const value = hidden ? undefined : this.value(name)
+    if (value === undefined) this.explainAbsence(name)
     if (typeof value !== 'object' || value === null) return value
     if (!this.shown.has(name)) this.shown.set(name, forManifests(value))
     return this.shown.get(name)
@@ -92,6 +98,14 @@ export class MachineFacts implements HashSource {
     } finally {
       this.resolving.delete(name)
     }
+  }
+
+  /** Code that counts on a cloud's facts would otherwise take the other branch in silence. */
+  private explainAbsence(name: string): void {
+    if (this.missed.has(name) || !lacksCloudFact(this.machine, name)) return
+    this.missed.add(name)
+    const message = `The fact '${name}' has no value: bunraku asks no cloud's metadata service`
+    this.options.log.report(warning('cloud-fact', message, undefined, { help: 'An external fact can provide it.' }))
   }
 
   private contest(name: string): Value | undefined {

@@ -46,8 +46,15 @@ test('a saved catalog keeps its probes, deferred calls and secrets', () => {
     file { "\${here}/a": content => "<\${probed('p.x').upcase}>" }
     file { "\${here}/b": content => Sensitive(Deferred('join', [['hush', 'hush']])) }`
   fs.writeFileSync(`${folder}/catalog.json`, bunraku(['compile', '-e', code]).stdout)
-  const { status, said } = bunraku(['apply', '--catalog', `${folder}/catalog.json`, '--test'])
+  const { status, said } = bunraku([
+    'apply',
+    '--catalog',
+    `${folder}/catalog.json`,
+    '--test',
+    '--write-catalog-summary',
+  ])
   assert.deepEqual([status, read('a'), read('b')], [2, '<PROBED>', 'hushhush'])
+  assert.equal(read('statedir/resources.txt').replaceAll(folder, ''), 'probe[p]\nfile[/a]\nfile[/b]\n')
   assert.doesNotMatch(said + read('statedir/last_run_report.yaml'), /hushhush/)
 })
 

@@ -54,6 +54,7 @@ const cases = [
   ['apply_if leaves a container alone, and its dependents run', { [A]: { applyIf: false }, a: { in: A }, b: { require: A } }, 'b', 2],
   ['an unresolved value skips, and is no failure', { a: { unresolved: port }, b: { require: 'a' }, c: {} }, 'c', 2],
   ['a mark with fail and abort stops its container from the start', { [A]: { evaluation: { onError: 'abort', onUnresolved: 'fail' } }, a: { in: A }, b: { in: A, unresolved: port }, c: {} }, 'c', 6],
+  ['what a marked resource says is not held against it', { a: { unresolved: port, name: '', require: 'gone', noop: '' }, b: { unresolved: port, name: '' }, c: {} }, 'c', 2],
   ['a marked container fails', { 'Define[d]': { unresolved: port, evaluation: { onUnresolved: 'fail' } }, b: { require: 'Define[d]' } }, '', 4],
   ['a reader waits for the probe that it names', { a: { text: probedText(['<', new Deferred('upcase', [probed('p.x.k')])]) }, 'Probe[p]': { prints: '=x[k]=v' } }, 'a=<V', 2, { callFunction }],
   ['a probe is no change, and runs under noop', { 'Probe[p]': { prints: '+on' }, a: { noop: false, applyIf: probed('p.on') }, b: { applyIf: probedNot(probed('p.on')) } }, 'a', 2, { noop: true }],

@@ -6,6 +6,7 @@ import { basename } from 'node:path'
 import { after, test } from 'node:test'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { machineFacts } from '../../src/facts/index.ts'
+import { Machine } from '../../src/facts/machine.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
 import { toJson } from '../../src/values/json.ts'
 
@@ -53,7 +54,7 @@ const cases = [
   ['overriding an external fact', { 'a.txt': 'x=text\ny=text', 'a.rb': add('x', 'has_weight 9; setcode { 1 }') + add('y', 'has_weight 20_000; setcode { 1 }') }, { x: 'text', y: 1 }],
   ['reading a later file while loading', { 'a.rb': `v = Facter.value('z.list.1')\n${add('x', 'setcode { v }')}`, 'b.rb': add('z', 'setcode { { list: %i[a b] } }') }, { x: 'b' }],
   ['chunks', { 'a.rb': 'Facter.add(:x, type: :aggregate) { chunk(:b, require: :a) { |a| { n: a[:n].map(&:succ) } }; chunk(:a) { { n: [1] } } }' }, { x: { n: [1, 2] } }],
-  ['commands', { 'a.rb': add('x', `setcode { e = Facter::Core::Execution; [e.execute('echo " $LANG "; exit 3'), $?.exitstatus, e.exec('no-such-program'), e.execute('sleep 9', timeout: 0.05, on_fail: 'late')] }`) + add('y', 'setcode "true"') }, { x: ['C', 3, null, 'late'], y: null }],
+  ['commands', { 'a.rb': add('x', `setcode { e = Facter::Core::Execution; [e.execute('echo " $LANG "; exit 3'), $?.exitstatus, e.exec('no-such-program').nil?, e.execute('sleep 9', timeout: 0.05, on_fail: 'late')] }`) + add('y', 'setcode "true"') }, { x: ['C', 3, true, 'late'], y: null }],
   ['a flush', { 'a.rb': `n = 0\n${add('x', 'setcode { n += 1 }')}${add('y', 'setcode { [Facter.value(:x), Facter.value(:x), Facter[:x].tap(&:flush).value] }')}` }, { y: [1, 1, 2] }],
   ['failures', { 'a.rb': add('x', 'setcode { raise "no" }') + add('y', 'setcode { exit }') + add('z', 'setcode { 1 }'), 'b.rb': 'def (' }, { x: null, y: null, z: 1 }, ['fact-failed b.rb:1', 'fact-failed a.rb:2', 'fact-failed a.rb:5']],
 ]
@@ -91,6 +92,17 @@ test('legacy facts can be hidden from manifests while Ruby still sees them', (t)
     [...facts.keys()].filter((name) => ['os', 'osfamily', 'x'].includes(name)),
     ['os', 'x'],
   )
+})
+
+test('manifests see nil within a fact as an empty string, and Ruby sees it as it is', (t) => {
+  const files = { 'a.yaml': 'x: {1: ~}', 'a.rb': add('y', 'setcode { Facter.value(:x).to_a.inspect }') }
+  assert.deepEqual(gather(t, files).read('x', 'y'), [{ 1: '' }, '[[1, nil]]'])
+})
+
+test("reading a cloud's fact on that cloud warns once", (t) => {
+  const machine = Object.assign(new Machine(), { read: () => 'Amazon EC2' })
+  const { read, warnings } = gather(t, {}, { machine })
+  assert.deepEqual([read('ec2_metadata', 'ec2_metadata', 'gce'), warnings()], [[null, null, null], ['cloud-fact :']])
 })
 
 test('without Ruby there is one warning, and the other facts remain', (t) => {

@@ -6,11 +6,10 @@ import { hostNameFacts } from './host-name.ts'
 import { networkingFacts } from './networking.ts'
 import { kernelFacts, osFacts } from './os.ts'
 import { diskFacts, filesystemFacts, mountFacts, partitionFacts } from './storage.ts'
-import { augeasFacts, identityFacts, settingFacts, sshFacts, timezoneFacts, uptimeFacts } from './system.ts'
+import { identityFacts, settingFacts, sshFacts, timezoneFacts, uptimeFacts } from './system.ts'
 import { virtualFacts } from './virtual.ts'
 
 export const coreGroups: readonly FactGroup[] = [
-  augeasFacts,
   diskFacts,
   dmiFacts,
   filesystemFacts,

@@ -56,15 +56,6 @@ export const timezoneFacts: FactGroup = {
   read: (machine) => ({ timezone: machine.ask('date', '+%Z') }),
 }
 
-export const augeasFacts: FactGroup = {
-  names: ['augeas'],
-  legacy: /^augeasversion$/,
-  read(machine) {
-    const version = /augparse (\S+)/.exec(machine.ask('augparse', '--version') ?? '')?.[1]
-    return { augeas: { version }, augeasversion: version }
-  },
-}
-
 /** The numbers that SSHFP records give to each kind of key. */
 const sshAlgorithms = { rsa: 1, dsa: 2, ecdsa: 3, ed25519: 4 }
 

@@ -32,8 +32,25 @@ function container(machine: Machine): string | undefined {
   return declared?.replace('-', '_')
 }
 
+function firmwareOf(machine: Machine): string {
+  return ['sys_vendor', 'product_name', 'bios_vendor'].map((name) => dmiField(machine, name)).join(' ')
+}
+
+/** The facts that Facter gets from a metadata service, and the firmware of the machines that have one. */
+const cloudFacts = new Map([
+  ['ec2_metadata', /Amazon|OpenStack|HVM domU/],
+  ['ec2_userdata', /Amazon|OpenStack|HVM domU/],
+  ['gce', /Google/],
+  ['az_metadata', /Microsoft/],
+  ['cloud', /Amazon|Google|Microsoft/],
+])
+
+export function lacksCloudFact(machine: Machine, name: string): boolean {
+  return cloudFacts.get(name)?.test(firmwareOf(machine)) === true
+}
+
 function hypervisor(machine: Machine): string | undefined {
-  const firmware = ['sys_vendor', 'product_name', 'bios_vendor'].map((name) => dmiField(machine, name)).join(' ')
+  const firmware = firmwareOf(machine)
   const signed = signatures.find(([, signature]) => signature.test(firmware))?.[0]
   if (signed) return signed
   if (machine.read('/sys/hypervisor/type') === 'xen') {
