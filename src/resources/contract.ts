@@ -64,8 +64,11 @@ export interface ManagedResource {
    * hear of their changes. One that the catalog already has is left as it is, and only gains that ordering.
    */
   expand?(turn: Turn): Eventually<readonly Resource[]>
-  /** Reads the machine and changes nothing, so that a dry run and a real run agree. */
-  plan(turn: Turn): Eventually<readonly Change[]>
+  /**
+   * Reads the machine and changes nothing, so that a dry run and a real run agree. Each change is applied before the
+   * next is taken.
+   */
+  plan(turn: Turn): Eventually<Iterable<Change>>
   /** Called after at least one change was applied. */
   flush?(turn: Turn): Eventually<void>
   /** Present on types that answer to a notification. False means that there was nothing to do. */
