@@ -58,3 +58,9 @@ module Kernel
     count == 1 ? singular : plural
   end
 end
+
+# Ruby's own warnings about old modules are turned off, which would also silence what those modules mean to say.
+Object.define_method(:warn) do |*messages, uplevel: nil, category: nil|
+  $stderr.puts(messages) unless uplevel || category || messages.empty? # rubocop:disable Style/StderrPuts
+end
+Object.send(:private, :warn)
