@@ -151,10 +151,14 @@ export class RubyBridge {
     if (!this.channel?.send(this.wire.encode(message))) throw this.died()
   }
 
-  private died(): Problem {
+  private abandon(): void {
+    this.dead = true
     this.channel?.close()
     this.channel = undefined
-    this.dead = true
+  }
+
+  private died(): Problem {
+    this.abandon()
     return problem('ruby-died', `The Ruby process (${this.rubyPath()}) ended unexpectedly`, undefined, {
       help: 'It crashed or was killed. Whatever it printed is on standard error.',
     })
@@ -167,8 +171,14 @@ export class RubyBridge {
       const kind = this.wire.kindOf(body)
       if (kind === RETURN) return this.read(body)[1]!
       if (kind === RAISE) throw this.raised(this.read(body) as Raised)
-      if (kind === NOTICE) this.dispatch(body)
-      else this.respond(body)
+      try {
+        if (kind === NOTICE) this.dispatch(body)
+        else this.respond(body)
+      } catch (error) {
+        // Not even the fault could be sent, as when the stack is full. Ruby would take the next message for its answer.
+        this.abandon()
+        throw error
+      }
     }
   }
 

@@ -56,6 +56,7 @@ test('any value comes back from Ruby as it went', () => {
 })
 
 const results = [
+  ['require "uri/generic"; require "psych"; [URI::HTTP.name, YAML.name]', ['URI::HTTP', 'Psych']],
   ['[:a, :undef, :default]', ['a', null, DEFAULT]],
   ['a = [1.5, 2**40, 2**70]; [a, a, "x"]', [...Array(2).fill([new Float(1.5), 2 ** 40, 2n ** 70n]), 'x']],
   ['"é".encode("ISO-8859-1")', 'é'],
@@ -119,6 +120,7 @@ test('a lazy hash computes only what is read', () => {
   assert.deepEqual(read, ['b', 'z'])
   assert.deepEqual(ruby('value["b"]; value.keys', lazy()), ['a', 'b'])
   assert.deepEqual(ruby('{}.merge(value).size', lazy()), 2)
+  assert.deepEqual(ruby('Hash[value].size', lazy()), 2)
   assert.equal(ruby('JSON.generate([value])', lazy()), '[{"a":1,"b":2}]')
 })
 

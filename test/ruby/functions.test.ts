@@ -60,6 +60,11 @@ const types = 'Puppet::Pops::Types'
 
 const cases = [
   [
+    'the caller’s parameters',
+    `class k($a = 1) { notice(old('[resource.parameters[:a].value, resource.to_hash[:a]]')) } include k`,
+    '[1, 1]',
+  ],
+  [
     'symbol keys survive a manifest',
     `$h = ruby('{ a: { b: 1 }, "c" => 2 }') notice($h['a'], ruby('args[0][:a][:b] + args[0]["c"]', $h))`,
     '{b => 1} 3',

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+abort "bunraku needs Ruby 2.7 or later, not #{RUBY_VERSION}" if RUBY_VERSION < '2.7'
+
 # The Ruby child: module code runs here, against our own implementation of the APIs that it expects.
 module Bunraku
   SHIM = __dir__

@@ -24,7 +24,8 @@ module Bunraku
     on_demand Object, 'pathname', :Pathname
     on_demand Object, 'uri', :URI
     on_demand Object, "#{SHIM}/puppet/pson.rb", :to_pson
-    on_demand Array, 'set', :to_set
+    [Array, Hash, Range].each { |owner| on_demand owner, 'set', :to_set }
+    on_demand Time, 'date', :to_date, :to_datetime
     on_demand Array, 'shellwords', :shelljoin
     on_demand String, 'shellwords', :shellescape, :shellsplit
     on_demand Time, 'time', :iso8601, :xmlschema, :httpdate, :rfc2822

@@ -65,5 +65,14 @@ module Bunraku
       end
     end
     Hash.prepend(Arguments)
+
+    # The same for `Hash[other]`.
+    module Copying
+      def [](*args)
+        args[0].fetch_all if args[0].is_a?(LazyHash)
+        super
+      end
+    end
+    Hash.singleton_class.prepend(Copying)
   end
 end

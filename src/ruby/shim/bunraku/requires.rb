@@ -9,6 +9,19 @@ module Bunraku
     FAMILIES = %r{\A(?:facter|semantic_puppet|puppet/(?:type|provider|property|parameter|resource_api|transaction|
                   pops|parser|functions|file_serving|util/inifile))\b}x.freeze
 
+    # Puppet has these loaded, so modules use them without asking.
+    LIBRARIES = {
+      Base64: 'base64', CGI: 'cgi/util', Date: 'date', DateTime: 'date', Digest: 'digest', ERB: 'erb', Etc: 'etc',
+      FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', JSON: 'json', Monitor: 'monitor',
+      OpenSSL: 'openssl', OpenStruct: 'ostruct', Open3: 'open3', Pathname: 'pathname', Psych: 'psych',
+      RbConfig: 'rbconfig', Resolv: 'resolv', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
+      SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket',
+      TCPSocket: 'socket', UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio',
+      StringScanner: 'strscan', Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib',
+      Benchmark: 'benchmark', Logger: 'logger', Find: 'find', OptionParser: 'optparse', DeepMerge: 'deep_merge/core'
+    }.freeze
+    LIBRARIES.each { |name, feature| Object.autoload(name, feature) unless Object.const_defined?(name) }
+
     @lib_dirs = []
     @provided = {}
 
@@ -79,6 +92,9 @@ module Bunraku
           return file ? super(file) : Requires.shim_feature(feature)
         end
         begin
+          # A part such as uri/generic opens its library's module, and the autoload would start in the midst of it.
+          library = feature[%r{\A\w+(?=/)}]
+          require library if LIBRARIES.value?(library) && Object.autoload?(LIBRARIES.key(library))
           super(feature)
         rescue LoadError => e
           retry if e.path == feature && !feature.start_with?('/') && Requires.load_rubygems
@@ -92,21 +108,10 @@ module Bunraku
     private_guard.send(:private, :require)
     Object.include(private_guard)
 
-    provide 'puppet/error', 'puppet/defaults', 'puppet/version', 'puppet/util/json'
+    provide 'puppet/error', 'puppet/defaults', 'puppet/version', 'puppet/external/pson/common',
+            'puppet/external/pson/pure'
   end
 end
-
-# Puppet has these loaded, so modules use them without asking.
-{
-  Base64: 'base64', CGI: 'cgi', Date: 'date', DateTime: 'date', Digest: 'digest', ERB: 'erb', Etc: 'etc',
-  FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', JSON: 'json', Monitor: 'monitor',
-  OpenSSL: 'openssl', OpenStruct: 'ostruct', Open3: 'open3', Pathname: 'pathname', Psych: 'yaml',
-  RbConfig: 'rbconfig', Resolv: 'resolv', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
-  SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket', TCPSocket: 'socket',
-  UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio', StringScanner: 'strscan',
-  Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib', Benchmark: 'benchmark',
-  Logger: 'logger', Find: 'find', OptionParser: 'optparse', DeepMerge: 'deep_merge/core'
-}.each { |name, feature| Object.autoload(name, feature) unless Object.const_defined?(name) }
 
 # Several libraries share this namespace, so it cannot be an autoload of one of them.
 module Net

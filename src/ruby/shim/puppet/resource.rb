@@ -41,39 +41,39 @@ module Puppet
     end
 
     def [](name)
-      parameters[name.to_sym]
+      values_by_name[name.to_sym]
     end
 
     def []=(name, value)
-      parameters[name.to_sym] = value
+      values_by_name[name.to_sym] = value
     end
 
     alias set_parameter []=
 
     def each(&block)
-      parameters.each(&block)
+      values_by_name.each(&block)
     end
 
     def include?(name)
-      parameters.key?(name.to_sym)
+      values_by_name.key?(name.to_sym)
     end
     alias key? include?
     alias has_key? include?
 
     def empty?
-      parameters.empty?
+      values_by_name.empty?
     end
 
     def keys
-      parameters.keys
+      values_by_name.keys
     end
 
     def to_hash
-      { name: title }.merge(parameters)
+      { name: title }.merge(values_by_name)
     end
 
     def ==(other)
-      other.is_a?(Resource) && other.ref == ref && other.parameters == parameters
+      other.is_a?(Resource) && other.ref == ref && other.to_hash == to_hash
     end
 
     def inspect
@@ -94,6 +94,12 @@ module Puppet
 
     def virtual?
       !!virtual
+    end
+
+    private
+
+    def values_by_name
+      parameters
     end
   end
 end

@@ -4,6 +4,8 @@ module Puppet
   module Parser
     # A resource of the catalog that is being compiled. All but its name is fetched when it is first read.
     class Resource < Puppet::Resource
+      Param = Struct.new(:name, :value)
+
       # Module code that passes a scope is building a new resource, to hand to `compiler.add_resource`.
       def self.new(type, title, attributes = {})
         attributes[:scope] ? Puppet::Resource.new(type, title, attributes) : super
@@ -16,11 +18,11 @@ module Puppet
       end
 
       def parameters
-        details['parameters']
+        values_by_name.to_h { |name, value| [name, Param.new(name, value)] }
       end
 
       def to_hash
-        { details['namevar'].to_sym => title }.merge(parameters)
+        { details['namevar'].to_sym => title }.merge(values_by_name)
       end
 
       def [](name)
@@ -49,6 +51,10 @@ module Puppet
       end
 
       private
+
+      def values_by_name
+        details['parameters']
+      end
 
       def change(request, *args)
         @details = nil

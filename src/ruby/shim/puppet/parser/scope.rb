@@ -4,8 +4,6 @@ module Puppet
   module Parser
     # A scope of the compiler. Templates know it as `scope`, and it is the `self` of a legacy function.
     class Scope
-      Default = Struct.new(:name, :value)
-
       attr_reader :number
 
       # Differs after a value has been changed in place. Nil for what cannot change, or is too costly to look at.
@@ -152,7 +150,7 @@ module Puppet
 
       def lookupdefaults(type)
         ask('scope.defaults', type.to_s).to_h do |name, value|
-          [name.to_sym, Default.new(name.to_sym, Functions.convert(value))]
+          [name.to_sym, Resource::Param.new(name.to_sym, Functions.convert(value))]
         end
       end
 
