@@ -5,6 +5,7 @@ import { puppetVersion } from '../catalog/report-shapes.ts'
 import { Environment } from '../code/environment.ts'
 import { diskFiles } from '../code/files.ts'
 import { readLayout, type Layout } from '../code/layout.ts'
+import { puppetValues } from '../code/settings/puppet-values.ts'
 import { isSettingName, settingNames, type Settings } from '../code/settings/settings.ts'
 import { compileCatalog, startCompile } from '../compiler/compile.ts'
 import type { Compiler, CompileSettings, NodeData } from '../compiler/compiler.ts'
@@ -71,8 +72,8 @@ function settingsForCode(
     const value = settings.get(each)
     all[each] = typeof value === 'boolean' ? value : settings.text(each)
   }
-  const fixed = { storeconfigs: false, server: 'puppet', libdir: `${settings.get('vardir')}/lib`, tasks: false }
-  return { ...fixed, ...all, environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' }
+  Object.assign(all, { environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' })
+  return { ...puppetValues(settings.others, all), storeconfigs: false, tasks: false, ...all }
 }
 
 function knockoutReach(settings: Settings, layout: Layout): CompileSettings['knockoutReach'] {
@@ -122,8 +123,10 @@ export class Site {
       this.bridge.serve('facts.value', (fact: string) => facts.get(fact))
       this.bridge.serve('facts.names', () => [...facts.keys()])
     }
-    // No server takes part, so it gets the name by which the node would look for one.
-    const server = given ? { serverversion: puppetVersion, servername: certname.replace(/^[^.]*/, 'puppet') } : {}
+    // No server takes part. Unless puppet.conf names one, code sees a name that is reserved for examples.
+    const server = given
+      ? { serverversion: puppetVersion, servername: settings.others.get('server') ?? 'puppet.example.com' }
+      : {}
     this.node = {
       name,
       facts,
@@ -142,7 +145,7 @@ export class Site {
       report: (diagnostic) => this.log.report(compiler.hiera.session.secrets.maskDiagnostic(diagnostic)),
     }
     const runProgram = (command: string, args: readonly string[]): string =>
-      queryOrFail([command, ...args], { cwd: path.dirname(command) })
+      queryOrFail([...shell('exec "$0" "$@" 2>&1'), command, ...args], { cwd: path.dirname(command) })
     const compiler = startCompile({
       environment,
       node,

@@ -99,13 +99,15 @@ function accessType(type: Type, keys: readonly Value[], scope: Scope): Value {
 /** One title gives a reference. Several, or an array of any length, give an array of them. */
 function referencesTo(type: string, keys: readonly Value[]): Value {
   if (keys.length === 1 && keys[0] === null) return null
-  const references = flatten(keys).map((key) => {
-    const title = type === 'class' && key instanceof ResourceType ? (key.title ?? key.typeName) : key
-    if (typeof title !== 'string') throw problem('bad-reference', `A title is a String, not ${kindOf(key)}`)
-    if (type !== 'class') return new ResourceType(type, title)
-    if (/^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/i.test(title)) return new ClassType(title)
-    throw problem('bad-reference', `'${title}' is not the name of a class`)
-  })
+  const references = flatten(keys)
+    .filter((key) => key !== null)
+    .map((key) => {
+      const title = type === 'class' && key instanceof ResourceType ? (key.title ?? key.typeName) : key
+      if (typeof title !== 'string') throw problem('bad-reference', `A title is a String, not ${kindOf(key)}`)
+      if (type !== 'class') return new ResourceType(type, title)
+      if (/^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/i.test(title)) return new ClassType(title)
+      throw problem('bad-reference', `'${title}' is not the name of a class`)
+    })
   return keys.length === 1 && !isArray(keys[0]) ? references[0]! : references
 }
 

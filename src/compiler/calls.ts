@@ -57,7 +57,7 @@ export class Invocation implements CompilerCall {
 
 function loadFunction(name: string, compiler: Compiler): CompilerFunction | undefined {
   const { definitions, environment, top } = compiler
-  const inSite = definitions.siteFunctions.get(name)
+  const inSite = definitions.functions.get(name)
   const core = inSite ? makeFunction(inSite, top) : coreFunction(name)
   const file = core ? undefined : environment.functionFile(name)
   if (!file) return core
@@ -77,7 +77,7 @@ function requireFunction(name: string, compiler: Compiler): CompilerFunction {
   const found = findFunction(name, compiler)
   if (found) return found
   const { definitions, environment } = compiler
-  const others = [...coreFunctionNames(), ...definitions.siteFunctions.keys(), ...environment.rubyFunctionNames()]
+  const others = [...coreFunctionNames(), ...definitions.functions.keys(), ...environment.rubyFunctionNames()]
   const help = didYouMean(name, others) ?? 'Is the module that provides it on the module path?'
   throw problem('unknown-function', `There is no function '${name}'`, undefined, { help })
 }

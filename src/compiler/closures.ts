@@ -54,12 +54,17 @@ class Closure implements Lambda {
       scope.watcher = undefined
     }
     this.bind(args, scope)
+    const global = scope.global()
+    const { running } = global
+    if (global.body === scope.body) global.running = scope
     let result: Value
     try {
       result = evaluateBlock(this.code.body, scope)
     } catch (thrown) {
       if (!(thrown instanceof Jump) || (thrown.kind === 'return' && !this.name)) throw thrown
       result = thrown.value
+    } finally {
+      global.running = running
     }
     const type = this.code.returnType && scope.compiler.types.of(this.code.returnType, scope)
     if (!type || type.has(result)) return result

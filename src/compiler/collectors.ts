@@ -7,6 +7,7 @@ import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
 import type { Compiler } from './compiler.ts'
 import { evaluateAttributes } from './declare.ts'
+import { withDefaults } from './defaults.ts'
 import { canonicalName } from './definitions.ts'
 import { evaluate } from './evaluate.ts'
 import { overwrite } from './overrides.ts'
@@ -58,7 +59,7 @@ export class QueryCollector implements Collector {
   readonly collected = new Set<DraftResource>()
 
   constructor(
-    private readonly compiler: Compiler,
+    private readonly scope: Scope,
     private readonly type: string,
     private readonly query: Query,
     private readonly settings: Settings,
@@ -66,13 +67,16 @@ export class QueryCollector implements Collector {
   ) {}
 
   collect(): boolean {
-    const found = this.compiler.draft
+    const { compiler } = this.scope
+    const found = compiler.draft
       .ofType(this.type)
       .filter((resource) => !this.collected.has(resource) && this.query(resource))
     for (const resource of found) {
       resource.virtual = false
       this.collected.add(resource)
-      if (this.settings.size > 0) overwrite(resource, this.settings, this.at, this.compiler)
+      // A collector that sets attributes also hands on the resource defaults of its own scope.
+      if (this.settings.size > 0)
+        overwrite(resource, withDefaults(this.settings, this.type, this.scope), this.at, compiler)
     }
     return found.length > 0
   }
@@ -86,7 +90,7 @@ export function evaluateCollection(collection: Collection, scope: Scope): QueryC
   const query = collection.query ? compileQuery(collection.query, scope) : () => true
   const settings = evaluateAttributes(collection.attributes, scope)
   const collector = new QueryCollector(
-    compiler,
+    scope,
     compiler.types.require(name, collection).name,
     query,
     settings,

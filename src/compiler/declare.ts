@@ -8,12 +8,13 @@ import { inspect, toText } from '../values/print.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { DEFAULT, flatten, isArray, kindOf, type Value } from '../values/value.ts'
 import { declareClass, evaluateContainer } from './containers.ts'
+import { withDefaults } from './defaults.ts'
 import { canonicalName } from './definitions.ts'
 import { evaluate } from './evaluate.ts'
 import { placed, reachedFrom } from './faults.ts'
 import { asAttributeValue, referenceValue } from './references.ts'
 import { DraftResource, type Setting, type Settings } from './resource.ts'
-import type { Body, Scope } from './scope.ts'
+import type { Scope } from './scope.ts'
 import { evaluateMarking, known, newMarks } from './unresolved.ts'
 
 /** Arrays are copied, since arrows add to `before` and `notify` in place. */
@@ -59,13 +60,6 @@ export function evaluateAttributes(attributes: readonly Attribute[], scope: Scop
   return settings
 }
 
-function applyDefaults(resource: DraftResource, from: Body): void {
-  for (let body: Body | undefined = from; body; body = body.parent) {
-    const defaults = body.defaults?.get(resource.type)
-    if (defaults) for (const [name, setting] of defaults) if (!resource.settings.has(name)) resource.set(name, setting)
-  }
-}
-
 /** Declares one resource or class, as a resource expression does. `type` is a canonical name. */
 export function declare(
   type: string,
@@ -84,8 +78,7 @@ export function declare(
   const kind = compiler.definitions.resourceKind(type)
   if (!kind) throw compiler.definitions.unknownResourceType(type, at)
   const resource = new DraftResource(kind, title, scope, at)
-  for (const [name, setting] of settings) resource.set(name, setting)
-  applyDefaults(resource, scope.body)
+  for (const [name, setting] of withDefaults(settings, kind.type, scope)) resource.set(name, setting)
   if (resource.get('stage') && !resource.declares('stage')) {
     throw problem('bad-attribute', "Only a class can be given a 'stage'", resource.settings.get('stage')!.at, {
       notes: [{ message: `${resource.reference} is declared here`, at }],

@@ -42,10 +42,11 @@ function define<T extends Named>(table: Map<string, T>, definition: T): void {
 /** What one compile knows by name. It starts empty, so that what an earlier compile loaded cannot change this one. */
 export class Definitions {
   readonly nodes: NodeDefinition[] = []
-  readonly siteFunctions = new Map<string, FunctionDefinition>()
-  private readonly siteAliases = new Map<string, AliasDefinition>()
+  /** The functions and aliases that stand in manifests, and not in files of their own. */
+  readonly functions = new Map<string, FunctionDefinition>()
+  private readonly aliases = new Map<string, AliasDefinition>()
   private readonly containers = new Map<string, ContainerDefinition>()
-  private readonly moduleOf = new Map<ContainerDefinition, string>()
+  private readonly moduleOf = new Map<Definition, string>()
   private readonly kinds = new Map<string, ResourceKind | undefined>()
   private readonly loaded = new Set<Program>()
 
@@ -53,13 +54,15 @@ export class Definitions {
 
   addSite(program: Program): void {
     this.firstUse(program)
-    for (const definition of program.definitions) {
-      if (definition.kind === 'node') this.nodes.push(definition)
-      else if (definition.kind === 'function') define(this.siteFunctions, definition)
-      else if (definition.kind !== 'alias') define(this.containers, definition)
-      else if (!coreType(definition.name)) define(this.siteAliases, definition)
-      else throw problem('duplicate-definition', `${definition.name} is a built-in type`, definition)
-    }
+    for (const definition of program.definitions) this.add(definition)
+  }
+
+  private add(definition: Definition): void {
+    if (definition.kind === 'node') this.nodes.push(definition)
+    else if (definition.kind === 'function') define(this.functions, definition)
+    else if (definition.kind !== 'alias') define(this.containers, definition)
+    else if (!coreType(definition.name)) define(this.aliases, definition)
+    else throw problem('duplicate-definition', `${definition.name} is a built-in type`, definition)
   }
 
   /** Reports what the parser noticed in a file, the first time that this compile uses it. */
@@ -130,8 +133,8 @@ export class Definitions {
   }
 
   alias(name: string): AliasDefinition | undefined {
-    const file = this.siteAliases.has(name) ? undefined : this.compiler.environment.typeAliasFile(name)
-    return file ? this.soleDefinition(file, 'alias', name) : this.siteAliases.get(name)
+    const file = this.aliases.has(name) ? undefined : this.compiler.environment.typeAliasFile(name)
+    return file ? this.soleDefinition(file, 'alias', name) : this.aliases.get(name)
   }
 
   /** The function or type alias that a file is there to define. */
@@ -154,17 +157,16 @@ export class Definitions {
     const stray = program.body.find(({ kind }) => kind !== 'definition')
     if (stray) {
       const help = 'Move it into a class.'
-      throw problem('stray-code', "A module's manifest may hold only classes and defined types", stray, { help })
+      throw problem('stray-code', "A module's manifest may hold only definitions", stray, { help })
     }
     const inner = file.slice(`${this.compiler.environment.modules.get(moduleName)!.root}/manifests/`.length, -3)
     const expected = inner === 'init' ? moduleName : `${moduleName}::${inner.replaceAll('/', '::')}`
     for (const definition of program.definitions) {
-      const isContainer = definition.kind === 'class' || definition.kind === 'define'
-      if (!isContainer || !`${definition.name}::`.startsWith(`${expected}::`)) {
-        const message = `This file may define only '${expected}' and the classes and defined types below that name`
+      if (definition.kind === 'node' || !`${definition.name.toLowerCase()}::`.startsWith(`${expected}::`)) {
+        const message = `This file may define only '${expected}' and what lies below that name`
         throw problem('wrong-definition', message, definition)
       }
-      define(this.containers, definition)
+      this.add(definition)
       this.moduleOf.set(definition, moduleName)
     }
   }

@@ -9,7 +9,7 @@ import { evaluateDefault, Jump } from './closures.ts'
 import { evaluateBlock } from './evaluate.ts'
 import type { Output, Scope } from './scope.ts'
 import { joinText } from './text.ts'
-import { isProbed } from './unresolved.ts'
+import { isLater } from './unresolved.ts'
 
 function bindDeclared(parameters: readonly Parameter[], given: ReadonlyMap<string, Value>, scope: Scope): void {
   const names = parameters.map(({ name }) => name)
@@ -37,7 +37,7 @@ function bindDeclared(parameters: readonly Parameter[], given: ReadonlyMap<strin
     if (!scope.variables.has(name)) scope.assign(name, evaluateDefault(parameter, parameters, scope), parameter)
     const value = scope.variables.get(name)!
     const type = parameter.type && scope.compiler.types.of(parameter.type, scope)
-    if (!type || type.has(value) || isProbed(value, scope)) continue
+    if (!type || type.has(value) || isLater(value, scope)) continue
     const notes = [{ message: 'the parameter is defined here', at: parameter }]
     throw problem('wrong-type', `The template's parameter '${name}' ${describeMismatch(type, value)}`, undefined, {
       notes,

@@ -9,6 +9,7 @@ import { Realization } from './collectors.ts'
 import type { Compiler } from './compiler.ts'
 import { readTitle, type Draft } from './draft.ts'
 import { applyOverride } from './overrides.ts'
+import { unknownParameter } from './parameters.ts'
 import { readReference, referenceOf, withReferencesAsText } from './references.ts'
 import { notInCatalog, writeRelationship } from './relationships.ts'
 import type { DraftResource, Setting } from './resource.ts'
@@ -70,7 +71,12 @@ function resolveLooseEnds(compiler: Compiler): void {
     for (const reference of collector.missing)
       faults.push(notInCatalog(reference, 'this realizes it', collector.at, draft))
   }
-  for (const resource of draft.resources) if (!resource.virtual) checkReferences(resource, draft, faults)
+  for (const resource of draft.resources) {
+    if (!resource.virtual) checkReferences(resource, draft, faults)
+    else
+      for (const [name, setting] of resource.settings)
+        faults.push(...[unknownParameter(resource, name, setting) ?? []].flat())
+  }
   if (faults.length > 0) throw new Problem(faults)
 }
 

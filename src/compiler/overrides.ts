@@ -1,4 +1,4 @@
-// Changing attributes from a distance: resource defaults and overrides.
+// Changing the attributes of a resource from a distance.
 import { problem, Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
 import type { Amendment } from '../syntax/tree.ts'
@@ -7,10 +7,11 @@ import { ResourceType } from '../values/types/catalog-entries.ts'
 import { flatten, type Value } from '../values/value.ts'
 import type { Compiler } from './compiler.ts'
 import { evaluateAttributes } from './declare.ts'
+import { isDefault, setDefaults } from './defaults.ts'
 import { evaluate } from './evaluate.ts'
 import { unknownParameter } from './parameters.ts'
 import { referenceOf, type Reference } from './references.ts'
-import type { DraftResource, Setting, Settings } from './resource.ts'
+import type { DraftResource, Settings } from './resource.ts'
 import type { Author, Scope } from './scope.ts'
 
 export interface Override {
@@ -36,6 +37,8 @@ export function overwrite(resource: DraftResource, settings: Settings, at: Place
     const unknown = unknownParameter(resource, name, setting)
     if (unknown) throw new Problem([unknown])
     const current = resource.settings.get(name)
+    // Puppet cannot tell such a value from the default itself, which must not replace what is set.
+    if (current && isDefault(resource, name, setting.value)) continue
     resource.set(
       name,
       setting.appends && current ? { ...setting, value: flatten([current.value, setting.value]) } : setting,
@@ -53,8 +56,8 @@ export function applyOverride(resource: DraftResource, { settings, author, at }:
   }
   for (const [name, setting] of settings) {
     const current = resource.settings.get(name)
-    if (!current || inherits(author, current.author, compiler) || (current.isDefault && current.author === author))
-      continue
+    if (!current || inherits(author, current.author, compiler) || isDefault(resource, name, setting.value)) continue
+    if (current.author === author && isDefault(resource, name, current.value)) continue
     const notes = [{ message: 'it is set here', at: current.at }]
     throw problem('forbidden-override', `'${name}' of ${resource.reference} is already set`, setting.at, {
       notes,
@@ -62,21 +65,6 @@ export function applyOverride(resource: DraftResource, { settings, author, at }:
     })
   }
   overwrite(resource, settings, at, compiler)
-}
-
-function setDefaults(type: string, settings: Settings, { body }: Scope): void {
-  const defaults = body.defaults?.get(type) ?? new Map<string, Setting>()
-  ;(body.defaults ??= new Map()).set(type, defaults)
-  for (const [name, setting] of settings) {
-    const first = defaults.get(name)
-    if (first) {
-      const notes = [{ message: 'the first is here', at: first.at }]
-      throw problem('repeated-default', `${type} already has a default for '${name}' in this scope`, setting.at, {
-        notes,
-      })
-    }
-    defaults.set(name, { ...setting, isDefault: true })
-  }
 }
 
 export function evaluateAmendment(amendment: Amendment, scope: Scope): Value {

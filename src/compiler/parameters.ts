@@ -9,7 +9,7 @@ import { evaluateDefault } from './closures.ts'
 import { reachedFrom } from './faults.ts'
 import type { DraftResource, Setting } from './resource.ts'
 import type { Scope } from './scope.ts'
-import { isProbed } from './unresolved.ts'
+import { isLater } from './unresolved.ts'
 
 export function unknownParameter(resource: DraftResource, name: string, { at }: Setting): Diagnostic | undefined {
   const { definition } = resource.of
@@ -49,7 +49,7 @@ function missingParameter(resource: DraftResource, definition: ContainerDefiniti
 function wrongType(resource: DraftResource, parameter: Parameter, scope: Scope): Diagnostic | undefined {
   const { value, at } = resource.settings.get(parameter.name)!
   const type = parameter.type && scope.compiler.types.of(parameter.type, scope)
-  if (!type || type.has(value) || isProbed(value, scope)) return undefined
+  if (!type || type.has(value) || isLater(value, scope)) return undefined
   const secret = scope.compiler.hiera.session.secrets.within(value)
   const message = `${resource.reference}: parameter '${parameter.name}' ${describeSafely(type, { value, secret })}`
   const notes = at === parameter ? [] : [{ message: 'the parameter is defined here', at: parameter }]

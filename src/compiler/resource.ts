@@ -14,8 +14,6 @@ export interface Setting {
   readonly author: Author
   /** Written with `+>`. */
   readonly appends?: boolean
-  /** It came from a resource default. */
-  readonly isDefault?: boolean
   readonly unresolved?: readonly Unresolved[] | undefined
 }
 

@@ -37,6 +37,8 @@ export class Scope {
   binding: readonly Parameter[] | undefined
   /** For each variable that was computed from unresolved values, those values. */
   marks: Map<string, readonly Unresolved[]> | undefined
+  /** In top or node scope, the lambda or function that is running. As in Puppet, a class included from it sees its variables. */
+  running: Scope | undefined
   /** The body whose `on_unresolved` applies here. None does inside a function. */
   watcher: Body | undefined
 
@@ -110,7 +112,8 @@ export class Scope {
         help: 'A default may use only the parameters written before it.',
       })
     }
-    return this.outer ? this.outer.visible(name) : this.compiler.nodeVariable(name)
+    if (!this.outer) return this.compiler.nodeVariable(name)
+    return ((this.kind === 'class' && this.outer.running) || this.outer).visible(name)
   }
 
   private match(group: number): Value | undefined {

@@ -4,6 +4,7 @@ import { evaluationSettings, readEvaluation } from '../catalog/evaluation.ts'
 import { holdsProbed, probedTooEarly } from '../catalog/probed.ts'
 import type { Span } from '../diagnostics/source.ts'
 import type { Expression } from '../syntax/tree.ts'
+import { Deferred } from '../values/deferred.ts'
 import type { Value } from '../values/value.ts'
 import { evaluate } from './evaluate.ts'
 import type { DraftResource } from './resource.ts'
@@ -48,6 +49,11 @@ export function newMarks(scope: Scope): Unresolved[] | undefined {
 
 export function isProbed(value: Value, scope: Scope): boolean {
   return scope.compiler.watchesProbed && holdsProbed(value)
+}
+
+/** A value that only the run will know cannot be held to a parameter's type. */
+export function isLater(value: Value, scope: Scope): boolean {
+  return value instanceof Deferred || isProbed(value, scope)
 }
 
 /** For a value that the compile itself must act on. */

@@ -5,11 +5,16 @@ import { Cursor, maxNesting, type FileState } from './cursor.ts'
 import { parseParameters } from './definitions.ts'
 import { parseAssignment } from './expressions.ts'
 import { parseStatements } from './statements.ts'
-import { keywords, matchAt } from './token.ts'
+import { keywords } from './token.ts'
 import type { Expression, Program } from './tree.ts'
 
 /** In `${x}`, `${x[0]}` and `${x.f}` the word is a variable, even a keyword or a number. */
-const leadingVariable = /\s*((?:::)?(?:\w+::)*\w+)(?=\s*\}|\[|\s*\.[\sa-z])/y
+function startsWithVariable(cursor: Cursor): boolean {
+  const { kind, start } = cursor.token
+  const isNumber = kind === 'value' && /\d/.test(cursor.source.text[start]!)
+  const isWord = kind === 'name' || kind === 'word' || (keywords.has(kind) && kind !== 'true' && kind !== 'false')
+  return (isWord || isNumber) && ['}', '[', '.'].includes(cursor.peek().kind)
+}
 
 function newFile(source: Source): FileState {
   const file: FileState = {
@@ -27,11 +32,9 @@ function newFile(source: Source): FileState {
         })
       }
       const cursor = new Cursor(file, offset)
-      const word = matchAt(leadingVariable, source.text, offset)?.[1]
-      const { kind, start, end } = cursor.token
-      const isWord = kind === 'name' || kind === 'word' || kind === 'value' || keywords.has(kind)
-      if (word !== undefined && isWord && kind !== 'true' && kind !== 'false') {
-        cursor.token = { kind: 'variable', start, end, text: word, value: undefined }
+      if (startsWithVariable(cursor)) {
+        const { start, end } = cursor.token
+        cursor.token = { kind: 'variable', start, end, text: source.text.slice(start, end), value: undefined }
       }
       const expression = parseAssignment(cursor)
       // The brace is not taken, since what follows it is text and no token.

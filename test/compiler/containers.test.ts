@@ -53,6 +53,31 @@ cases([
     { files: withData('c::a: "%{title}"'), says: ['main'] },
   ],
   [
+    'a class included by a lambda of top scope sees its variables',
+    'class a { notice("[$x]") } class b { notice("[$x]") } class w { [2].each |$x| { include b } } [1].each |$x| { include a } include w',
+    { says: ['[1]', '[]'] },
+  ],
+  [
+    'a Deferred passes for any type',
+    `define d(String $p) { notice($p =~ Deferred) } d { a: p => Deferred('upcase', ['a']) }`,
+    { says: ['true'] },
+  ],
+  [
+    "a module's manifest may define its own aliases and functions",
+    'include m',
+    {
+      files: {
+        'modules/m/manifests/init.pp': 'type M::T = Integer function m::f() { 1 } class m(M::T $a = m::f()) { }',
+      },
+      has: { 'Class[M]': { a: 1 } },
+    },
+  ],
+  [
+    "code reads Puppet's own paths as settings",
+    'notice($settings::hostcert)',
+    { settings: { ssldir: '/ssl' }, says: ['/ssl/certs/web1.example.com.pem'] },
+  ],
+  [
     'a default cannot use a later default',
     'class c($a = $b, $b = 1) { } include c',
     { fails: 'unset-parameter site.pp:1' },

@@ -60,6 +60,21 @@ cases([
     { has: { 'User[u]': { uid: 2, groups: ['x', 'y'] } } },
   ],
   [
+    'a collector that sets attributes brings its own defaults',
+    `class a { file { '/a': mode => a } } class b { File { mode => b } File <| |> { owner => b } } include a, b`,
+    { has: { 'File[/a]': { mode: 'b', owner: 'b' } } },
+  ],
+  [
+    'an override that equals a default leaves what is set',
+    `File { mode => d } file { '/a': mode => a } File <| |> { mode => d }`,
+    { has: { 'File[/a]': { mode: 'a' } } },
+  ],
+  [
+    'undef among titles is dropped from a reference',
+    `notice(File['/a', undef], File[[undef]])`,
+    { says: ["[File['/a']] []"] },
+  ],
+  [
     'only what is realized is in the catalog, where it was declared',
     'realize(Notify[c]) @notify { [a, b, c]: } Notify <| title == A |>',
     { order: 'Notify[a] Notify[c]' },

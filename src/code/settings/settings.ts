@@ -25,6 +25,8 @@ export function isSettingName(name: string): name is SettingName {
 /** The settings of one command: its flags, then puppet.conf, then the defaults. */
 export class Settings {
   private readonly given = new Map<SettingName, { text: string; at?: Place }>()
+  /** What puppet.conf says of the settings that we do not act on. Code can still read them. */
+  readonly others = new Map<string, string>()
   private readonly resolving = new Set<SettingName>()
 
   constructor(
@@ -51,6 +53,7 @@ export class Settings {
         if (!this.given.has(name)) this.given.set(name, { text: value, at })
       } else if (isSettingName(name) || puppetSettingKind(name)) {
         ignored.push({ name, at })
+        if (!this.others.has(name)) this.others.set(name, value)
       } else {
         const help = didYouMean(name, settingNames)
         log.report(warning('ignored-setting', `There is no setting ${name}, so it is ignored`, at, { help }))

@@ -4,6 +4,7 @@ import { Source } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
 import { parseTemplate } from '../../syntax/parse.ts'
 import type { Hash } from '../../values/hash.ts'
+import { toText } from '../../values/print.ts'
 import { Binary, flatten, type Value } from '../../values/value.ts'
 import type { Compiler } from '../compiler.ts'
 import { renderEpp } from '../epp.ts'
@@ -90,5 +91,11 @@ export const fileFunctions: FunctionFamily<CompilerCall> = {
     const found = flatten(candidates).map((name) => compiler.environment.modules.get(name as string))
     return found.find((module) => module)?.root ?? null
   }),
-  generate: takes([arg.string, rest(arg.string)], ([command, ...args], call) => generate(command, args, call)),
+  generate: takes([arg.string, rest(arg.any)], ([command, ...args], call) =>
+    generate(
+      command,
+      flatten(args).map((word) => toText(word)),
+      call,
+    ),
+  ),
 }
