@@ -1,8 +1,11 @@
 import * as fs from 'node:fs'
 import { reportData, summaryOf } from '../catalog/report-shapes.ts'
 import type { Report } from '../catalog/report.ts'
+import { toYaml } from '../data/yaml-writer.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { crypto } from '../host/builtins.ts'
+import { Hash } from '../values/hash.ts'
+import { Float, type Value } from '../values/value.ts'
 import { saveState } from './state-file.ts'
 
 export interface ReportPaths {
@@ -12,36 +15,38 @@ export interface ReportPaths {
 
 /** JSON is YAML, once these are escaped. */
 const unprintable = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g
-/** YAML wants a mark before a key of over 1,024 characters, and an escape takes six. */
-const longestPlainKey = 160
+/** YAML wants a mark before a key of over 1,024 characters. */
+const longestPlainKey = 1000
 
-function entryText(key: string, value: unknown, indent: string): string {
-  const name = /^[a-z][a-z_]{3,}$/.test(key) && !/^(true|false|null)$/.test(key) ? key : JSON.stringify(key)
-  const mark = name.length > longestPlainKey ? `? ${name}\n${indent}` : name
-  const text = /^(changed|unchanged|failed)$/.test(typeof value === 'string' ? value : '')
-    ? value
-    : JSON.stringify(value)
-  return `${indent}${mark}: ${text}\n`
+function json(data: unknown): string {
+  return JSON.stringify(data).replace(unprintable, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
+function entryLine([key, data]: readonly [string, unknown]): string {
+  const name = json(key)
+  return `  ${name.length > longestPlainKey ? `? ${name}\n  ` : name}: ${json(data)}\n`
 }
 
 /**
- * Two levels in YAML's block style, so that `grep` finds the status or a resource, and JSON below them. A general
- * writer would take longer over a large report than the run took.
+ * Each message and resource is a line of JSON within the YAML, which suits `grep`. A general writer would take longer
+ * over a large report than the run took.
  */
-function yamlText(header: string, data: Readonly<Record<string, unknown>>): string {
-  const lines = [`${header}\n`]
-  for (const [key, value] of Object.entries(data)) {
-    const isList = Array.isArray(value)
-    const entries =
-      typeof value !== 'object' || value === null ? [] : value instanceof Map ? [...value] : Object.entries(value)
-    if (entries.length === 0) lines.push(entryText(key, value, ''))
-    else lines.push(`${key}:\n`)
-    for (const [name, inner] of entries)
-      lines.push(isList ? `- ${JSON.stringify(inner)}\n` : entryText(name, inner, '  '))
-  }
-  return lines
-    .join('')
-    .replace(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+function sectionText([key, data]: readonly [string, unknown]): string {
+  if (typeof data !== 'object' || data === null) return toYaml(Hash.of({ [key]: data as Value })).slice('---\n'.length)
+  if (Array.isArray(data))
+    return `${key}:${data.length > 0 ? '' : ' []'}\n${data.map((one) => `- ${json(one)}\n`).join('')}`
+  const entries: [string, unknown][] = data instanceof Map ? [...data] : Object.entries(data)
+  return `${key}:${entries.length > 0 ? '' : ' {}'}\n${entries.map(entryLine).join('')}`
+}
+
+function summaryText(report: Report): string {
+  const exact = (figure: string | number): Value =>
+    typeof figure === 'number' && !Number.isInteger(figure) ? new Float(figure) : figure
+  const sections = Object.entries(summaryOf(report)).map(([name, figures]): [Value, Value] => [
+    name,
+    new Hash(Object.entries(figures).map(([key, figure]) => [key, exact(figure)])),
+  ])
+  return toYaml(new Hash(sections))
 }
 
 /** The kernel's costs a fraction of loading Node's crypto. */
@@ -52,8 +57,8 @@ function newUuid(): string {
 
 export function writeReportFiles(report: Report, { lastRunFile, lastRunReport }: ReportPaths, log: Log): void {
   // Monitoring agents read the summary, and seldom as root. It holds only counts and times.
-  if (lastRunFile) saveState(log, lastRunFile, yamlText('---', summaryOf(report)), 0o644)
+  if (lastRunFile) saveState(log, lastRunFile, summaryText(report), 0o644)
   if (!lastRunReport) return
-  const text = yamlText('--- !ruby/object:Puppet::Transaction::Report', reportData(report, newUuid()))
-  saveState(log, lastRunReport, text)
+  const sections = Object.entries(reportData(report, newUuid())).map(sectionText)
+  saveState(log, lastRunReport, `--- !ruby/object:Puppet::Transaction::Report\n${sections.join('')}`)
 }

@@ -31,9 +31,11 @@ export class CustomFacts {
       return this.registered
     }
     this.loading = true
-    const names = this.ask('facts.load', [files]) as readonly string[] | null
-    this.loading = false
-    return (this.registered = new Set(names))
+    try {
+      return (this.registered = new Set(this.ask('facts.load', [files]) as readonly string[] | null))
+    } finally {
+      this.loading = false
+    }
   }
 
   defines(name: string): boolean {

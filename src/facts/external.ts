@@ -23,7 +23,7 @@ export function systemFactFolders(): string[] {
 }
 
 function pairs(text: string): Hash {
-  const lines = text.split(/\r?\n/).map((line) => /^([^#=][^=]*)=(.+)$/.exec(line))
+  const lines = text.split(/\r\n?|\n/).map((line) => /^([^#=][^=]*)=(.+)$/.exec(line))
   return new Hash(lines.flatMap((match) => (match ? [[match[1]!.trim(), match[2]!]] : [])))
 }
 

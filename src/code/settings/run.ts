@@ -19,7 +19,7 @@ function tags(doc: string): SettingDefinition<readonly string[]> {
     const all = words.read(written)
     return all?.every(isTag) ? all : undefined
   }
-  return { ...words, expects: 'tags with commas between them', read }
+  return { ...words, expects: 'words with commas between them', read }
 }
 
 export const runSettings = {
