@@ -70,10 +70,11 @@ function askPuppet() {
 const { types, faults } = askShim()
 for (const fault of faults) console.log(fault)
 const loaded = Object.keys(types).filter((name) => typeFiles.has(name) && !types[name].error)
-const providers = Object.values(types).flatMap((type) => Object.keys(type.providers ?? {}))
-console.log(
-  `${loaded.length} of ${typeFiles.size} types load, and ${providerFiles.length} provider files give ${providers.length} providers.`,
+// The other files in those folders are helpers.
+const providers = providerFiles.filter(
+  (file) => types[path.basename(path.dirname(file))]?.providers?.[path.basename(file, '.rb')],
 )
+console.log(`${loaded.length} of ${typeFiles.size} types load, with ${providers.length} providers.`)
 
 const theirs = askPuppet()
 let different = 0

@@ -25,15 +25,20 @@ function pluginFile(relative) {
   return fs.existsSync(path.join(lib, relative)) ? path.join(lib, relative) : undefined
 }
 
+export function driversOn(bridge, facts = {}) {
+  const shared = { moduleFile: () => undefined, clientbucketdir: path.join(scratch, 'bucket') }
+  const core = coreDrivers({ ...shared, log: bridge.log, facts: Hash.of(facts), drivers: (type) => drivers(type) })
+  const drivers = rubyDrivers({ ...shared, bridge, core, pluginFile })
+  return drivers
+}
+
 /** Declarations are keyed by reference. Each widget is given the journal, whose lines come back as `steps`. */
 export async function apply(declarations, { facts = {}, ...options } = {}) {
   const journal = path.join(scratch, 'journal')
   fs.writeFileSync(journal, '')
   const log = new MemoryLog()
   const bridge = startBridge(log, facts)
-  const shared = { moduleFile: () => undefined, clientbucketdir: path.join(scratch, 'bucket') }
-  const core = coreDrivers({ ...shared, log, facts: Hash.of(facts), drivers: (type) => drivers(type) })
-  const drivers = rubyDrivers({ ...shared, bridge, core, pluginFile })
+  const drivers = driversOn(bridge, facts)
   const entries = Object.entries(declarations).map(([name, given]) => [
     name,
     name.startsWith('Widget') ? { journal, ...given } : given,

@@ -2,10 +2,12 @@ import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { test } from 'node:test'
+import { oneOnMachine } from '../../src/resources/inspect.ts'
 import { describeRubyType } from '../../src/ruby/type-naming.ts'
 import { Deferred } from '../../src/values/deferred.ts'
 import { Sensitive } from '../../src/values/value.ts'
-import { apply, lib, scratch, startBridge } from './harness.ts'
+import { resourceOf } from '../converge/stand-ins.ts'
+import { apply, driversOn, lib, scratch, startBridge } from './harness.ts'
 
 test('a type is described by its keys, attributes and title patterns', () => {
   const bridge = startBridge()
@@ -34,6 +36,11 @@ const runs = [
     name: 'values are munged and compared, and set in the order of the type',
     given: { 'Widget[old]': { colour: 'green', labels: 'c' }, 'Widget[stray]': { colour: 'crimson', size: '1' } },
     steps: ['prefetch old 2', 'labels old ["c"]', 'colour old :green', 'flush old'],
+  },
+  {
+    name: 'a property is compared only once those before it are set',
+    given: { 'Widget[old]': { size: 2, labels: 'sized' } },
+    steps: ['prefetch old 1', 'size old 2', 'flush old'],
   },
   {
     name: 'a change of ensure is the only change, and a property implies present',
@@ -148,9 +155,38 @@ test('a provider is chosen by facts, and waits for its command', async () => {
   assert.equal(fs.readFileSync(calls, 'utf8'), 'general a LOW\ngeneral b top\nspecial a LOW\nspecial b top\n')
 })
 
+test('a type is documented, and its resources are listed and read', async () => {
+  const bridge = startBridge()
+  try {
+    const driver = driversOn(bridge)('listing')
+    assert.equal(driver.describe().attributes.get('age'), 'Its age.')
+    const [old] = driver.instances(true)
+    assert.deepEqual(Object.fromEntries(old.parameters), {
+      ensure: 'present',
+      open: true,
+      ports: [1, 2],
+      age: 3,
+    })
+    assert.deepEqual([...driver.instances()[0].parameters.keys()], [])
+    const widget = await oneOnMachine(driversOn(bridge)('widget'), resourceOf('Widget[old]'))
+    assert.deepEqual(Object.fromEntries(widget.parameters), {
+      ensure: 'present',
+      size: 1,
+      labels: ['a', 'b'],
+      colour: 'red',
+    })
+  } finally {
+    bridge.close()
+  }
+})
+
 test('a type generates a file, and fills it from the catalog', async () => {
   const file = path.join(scratch, 'bundle')
-  const given = { [`Bundle[${file}]`]: {}, 'Widget[old]': { labels: ['a', 'b'] }, 'Widget[idle]': {} }
+  const given = {
+    [`Bundle[${file}]`]: { require: 'Widget[old]' },
+    'Widget[old]': { labels: ['a', 'b'] },
+    'Widget[idle]': {},
+  }
   await apply(given)
   assert.equal(fs.readFileSync(file, 'utf8'), 'old=ab\nidle=\n')
   const { report } = await apply(given)

@@ -75,6 +75,12 @@ export class RubyDriver implements ResourceTypeDriver {
     return resourcesOf(this.session.call('instances', this.naming.name, detailed), undefined)
   }
 
+  describe(): { doc: string; attributes: Map<string, string> } {
+    const [doc, attributes] = this.session.call('docs', this.naming.name) as readonly [string, Hash]
+    const texts = [...attributes].map(([name, text]) => [name as string, unindented(text as string)] as const)
+    return { doc: unindented(doc), attributes: new Map(texts) }
+  }
+
   finish(): void {
     if (this.used && !this.session.died) this.session.call('finish', this.naming.name)
   }
@@ -99,6 +105,12 @@ export class RubyDriver implements ResourceTypeDriver {
       return target ? [{ kind, target }] : []
     })
   }
+}
+
+/** The first line of a quoted string has no indentation of its own. */
+function unindented(text: string): string {
+  const margins = [...text.matchAll(/\n( *)\S/g)].map((line) => line[1]!.length)
+  return text.replace(new RegExp(`^ {0,${margins.length > 0 ? Math.min(...margins) : 0}}`, 'gm'), '').trim()
 }
 
 function invalid(resource: Resource, attribute: string | null, [message, , file, line]: Fault): Diagnostic {

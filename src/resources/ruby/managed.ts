@@ -29,7 +29,7 @@ export function managedInRuby(reference: string, traits: readonly Trait[], sessi
   function changeOf([property, from, to, fault]: Difference): Change {
     const apply = (): string => {
       if (fault) throw problemOf(fault)
-      const message = session.call('sync', reference, property) as string
+      const message = session.call('sync', property) as string
       // The engine names the property itself.
       return message.startsWith(`${property} changed `) ? message.slice(property.length + 1) : message
     }
@@ -37,14 +37,16 @@ export function managedInRuby(reference: string, traits: readonly Trait[], sessi
   }
 
   const managed: ManagedResource = {
-    plan({ noop }) {
-      if (traits.includes('passive')) return []
-      const differences = session.call('plan', reference, noop) as readonly Difference[]
-      // A property that could not be compared fails when it is applied, which a dry run never does.
-      const fault = noop && differences.find((difference) => difference[3])?.[3]
-      if (fault) throw problemOf(fault)
-      return differences.map(changeOf)
+    *plan({ noop }) {
+      let difference = traits.includes('passive') ? null : (session.call('plan', reference, noop) as Difference | null)
+      while (difference) {
+        // A property that could not be compared fails when it is applied, which a dry run never does.
+        if (noop && difference[3]) throw problemOf(difference[3])
+        yield changeOf(difference)
+        difference = session.call('next_difference') as Difference | null
+      }
     },
+    current: () => new Map(session.call('current', reference) as Hash) as Map<string, Value>,
     flush() {
       refreshedItself = session.call('flush', reference) as boolean
     },

@@ -25,7 +25,7 @@ export function problemOf([message, code, file, line]: Fault): Problem {
 }
 
 /** The attributes whose values are yet to be probed, or may mention something that had no value. */
-export function unknownAttributes({ parameters, places, unresolved = [] }: Resource): string[] {
+function unknownAttributes({ parameters, places, unresolved = [] }: Resource): string[] {
   const mentions = (name: string): boolean => {
     const span = places?.get(name)
     return unresolved.some(({ at }) => {
@@ -36,6 +36,8 @@ export function unknownAttributes({ parameters, places, unresolved = [] }: Resou
   const unknown = [...parameters].filter(([name, value]) => holdsProbed(value) || mentions(name)).map(([name]) => name)
   return unknown.length === 0 && unresolved.length > 0 ? [...parameters.keys()] : unknown
 }
+
+const described = ({ type, title, kind }: Resource): Value => [type, title, kind !== 'compilable_type']
 
 /** One run's conversation with the shim. While Ruby works, it answers module code's questions about the catalog. */
 export class RubySession {
@@ -57,12 +59,12 @@ export class RubySession {
       },
       'types.find': (type: string, name: string) => {
         const found = this.catalog?.find(type, name)
-        return found && [found.type, found.title]
+        return found && described(found)
       },
       // A catalog only grows, so Ruby's copy of the list holds while the count does.
       'types.list': (known: number) => {
         const all = [...(this.catalog?.resources() ?? [])]
-        return all.length === known ? null : all.map(({ type, title }) => [type, title])
+        return all.length === known ? null : all.map(described)
       },
       'types.details': (reference: string) => {
         const resource = this.resource(reference)

@@ -10,13 +10,19 @@ Bunraku::Bridge.handle('types.describe') do |name, file|
   [type.key_attributes, type.validproperties | type.parameters, patterns, type.isomorphic? != false]
 end
 
+Bunraku::Bridge.handle('types.docs') do |name|
+  type = Puppet::Type.type(name)
+  [type.doc.to_s, (type.validproperties | type.parameters).to_h { |one| [one, type.attrclass(one).doc.to_s] }]
+end
+
 run = nil
 Bunraku::Bridge.handle('types.begin') do
   run = Bunraku::Resources::Run.new
   nil
 end
 
-%w[prepare relations generate unsuitable expand plan sync flush refresh instances finish].each do |step|
+%w[prepare relations generate unsuitable expand plan next_difference sync flush refresh current instances
+   finish].each do |step|
   Bunraku::Bridge.handle("types.#{step}") do |*arguments|
     run.catalog.age
     run.public_send(step, *arguments)

@@ -72,6 +72,10 @@ Puppet::Type.newtype(:package) do # rubocop:disable Metrics/BlockLength
 
   autorequire(:file) { %i[responsefile adminfile source command].map { |name| self[name] }.grep(%r{\A/}) }
 
+  def self.provider_hash
+    @provider_hash || super.tap { %w[package_providers gem_provider].each { |file| require_relative file } }
+  end
+
   def present?(current)
     !%i[absent purged].include?(current[:ensure])
   end
@@ -81,6 +85,3 @@ Puppet::Type.newtype(:package) do # rubocop:disable Metrics/BlockLength
     provider.reinstall if wanted && reinstall_on_refresh? && provider.reinstallable?
   end
 end
-
-require_relative 'package_providers'
-require_relative 'gem_provider'

@@ -58,6 +58,10 @@ Puppet::Type.newtype(:service) do # rubocop:disable Metrics/BlockLength
 
   attr_accessor :just_started
 
+  def self.provider_hash
+    @provider_hash || super.tap { require_relative 'service_providers' }
+  end
+
   def self.needs_ensure_retrieved
     false
   end
@@ -67,5 +71,3 @@ Puppet::Type.newtype(:service) do # rubocop:disable Metrics/BlockLength
   end
 end
 # rubocop:enable Lint/BooleanSymbol
-
-require_relative 'service_providers'

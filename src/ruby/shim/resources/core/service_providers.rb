@@ -121,6 +121,7 @@ end
 service.provide(:systemd, parent: :base) do
   commands systemctl: 'systemctl'
   confine exists: '/run/systemd/system'
+  # Two conditions, so that it outranks the family's own provider.
   defaultfor kernel: 'Linux', feature: :posix
 
   { start: 'start', stop: 'stop', restart: 'restart', status: 'is-active' }.each do |action, verb|

@@ -79,7 +79,7 @@ module Puppet
               type.newparam(name, parent: Setting, namevar: options[:behaviour] == :namevar)
             else
               type.newproperty(name, parent: Compared) { sensitive true if options[:sensitive] }
-            end
+            end.desc(options[:desc])
           end
           type.newproperty(TRIGGER, parent: Compared) if triggered?(definition)
         end

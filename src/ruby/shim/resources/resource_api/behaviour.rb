@@ -20,6 +20,10 @@ module Puppet
           type_definition.namevars
         end
 
+        def defaulted_attributes
+          type_definition.attributes.reject { |_, options| options[:default].nil? }.keys | super
+        end
+
         def title_patterns
           type_definition.title_patterns
         end
@@ -79,6 +83,7 @@ module Puppet
         self[Attributes::TRIGGER] = true if Attributes.triggered?(definition)
       end
 
+      # Here false is a default like any other. Each resource gets a copy, which its provider may change.
       def set_default(name)
         default = definition.attributes.dig(name, :default)
         default.nil? ? super : self[name] = Marshal.load(Marshal.dump(default))

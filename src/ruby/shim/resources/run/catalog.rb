@@ -49,7 +49,7 @@ module Bunraku
           @resources = nil if changed
           @current = true
         end
-        (@resources ||= @listing.map { |type, title| entry(type, title) }).dup
+        (@resources ||= @listing.map { |described| entry(*described) }).dup
       end
       alias vertices resources
 
@@ -97,10 +97,11 @@ module Bunraku
 
       private
 
-      def entry(type, title)
+      # Classes and the resources of defined types are all of one type, `component`.
+      def entry(type, title, container)
         reference = "#{type}[#{title}]"
         @entries[reference] ||= begin
-          known = Puppet::Type.type(type.downcase.to_sym) unless type.include?('::') || type == 'Class'
+          known = Puppet::Type.type(type.downcase.to_sym) unless container
           StandIn.for(known || Puppet::Type.type(:component), title, reference, self).tap do |made|
             @references[made] = reference
           end

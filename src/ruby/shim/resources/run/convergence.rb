@@ -9,16 +9,18 @@ module Bunraku
       def initialize(resource)
         @resource = resource
         @state = resource.retrieve_resource
+        @existence = resource.property(:ensure)
+        @unchecked = resource.present?(@state) ? resource.properties : [*@existence]
       end
 
-      # Each is a property's name, what it is, what it should be, and the error if it could not be compared.
-      def differences
-        existence = @resource.property(:ensure)
-        found = existence && difference(existence)
-        return [found] if found
-        return [] unless @resource.present?(@state)
-
-        (@resource.properties - [existence]).filter_map { |property| difference(property) }
+      # The next property that differs: its name, what it is, what it should be, and the error if it could not be
+      # compared. Each is compared only once those before it are set, since `insync?` may look at the machine.
+      def next_difference
+        while (property = @unchecked.shift)
+          found = difference(property) or next
+          @unchecked.clear if property.equal?(@existence)
+          return found
+        end
       end
 
       # Returns what to say of the change.

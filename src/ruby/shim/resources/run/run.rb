@@ -19,6 +19,7 @@ module Bunraku
 
       def initialize
         @catalog = Catalog.new
+        @relations = Relations.new
         @managed = {}
         @written = {}
         @offered = {}
@@ -47,7 +48,7 @@ module Bunraku
         references.map do |reference|
           resource = @managed.fetch(reference)
           resource.pre_run_check
-          [nil, Relations.of(resource, @written[reference])]
+          [nil, @relations.of(resource, @written[reference])]
         rescue StandardError, ScriptError => e
           [Run.fault(e)]
         end
@@ -74,10 +75,14 @@ module Bunraku
 
       def plan(reference, noop)
         @turn = Convergence.new(begin_turn(reference, noop))
-        @turn.differences
+        @turn.next_difference
       end
 
-      def sync(_reference, property)
+      def next_difference
+        @turn.next_difference
+      end
+
+      def sync(property)
         @turn.sync(property.to_sym)
       end
 
@@ -96,10 +101,16 @@ module Bunraku
         nil
       end
 
+      # What the machine has for one resource. Of a provider that can list, the listed one knows the most.
+      def current(reference)
+        resource = @managed.fetch(reference)
+        readings(Inspection.counterpart(resource))
+      end
+
       # A purge reads no properties: a provider might keep what it read, and later write that back.
       def instances(type_name, detailed)
         Puppet::Type.type(type_name).instances.map do |resource|
-          offer(resource, :listed, keys_of(resource).merge(detailed ? resource.to_resource.parameters : {}))
+          offer(resource, :listed, keys_of(resource).merge(detailed ? readings(resource) : {}))
         end
       rescue StandardError, ScriptError => e
         raise if detailed
@@ -212,15 +223,30 @@ module Bunraku
         [resource.type.capitalize, resource.title.to_s, parameters.compact.transform_values { |one| Secrets.wrap(one) }]
       end
 
+      # In a catalog, relationships are text.
       def given_values(resource)
-        return resource.to_hash if resource.is_a?(StandIn)
+        values = resource.original_parameters.merge(keys_of(resource))
+        Metaparameters::RELATIONSHIPS.each do |kind|
+          next unless resource.class.attrtype(kind) == :meta && resource[kind]
 
-        relationships = Metaparameters::RELATIONSHIPS.select { |kind| resource.parameter(kind)&.metaparam }
-        resource.original_parameters.merge(keys_of(resource), relationships.to_h { |kind| [kind, resource[kind]] })
+          values[kind] = [resource[kind]].flatten.map(&:to_s)
+        end
+        values
       end
 
+      def readings(resource)
+        resource.to_resource.parameters.to_h do |name, value|
+          secret = resource.parameter(name).then do |attribute|
+            attribute.respond_to?(:is_sensitive) && attribute.is_sensitive
+          end
+          [name, secret ? Puppet::Pops::Types::PSensitiveType::Sensitive.new(value) : value]
+        end
+      end
+
+      # Nothing where the title says it all.
       def keys_of(resource)
-        resource.class.key_attributes.to_h { |key| [key, resource[key]] }
+        keys = resource.class.key_attributes.to_h { |key| [key, resource[key]] }
+        keys.values == [resource.title] ? {} : keys
       end
     end
   end

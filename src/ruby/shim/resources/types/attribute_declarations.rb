@@ -95,6 +95,10 @@ module Bunraku
         @allattrs ||= key_attributes | (parameters & [:provider]) | properties.map(&:name) | parameters | metaparams
       end
 
+      def defaulted_attributes
+        @defaulted_attributes ||= (allattrs - [:provider]).select { |name| attrclass(name).method_defined?(:default) }
+      end
+
       def key_attribute_parameters
         parameter_classes.values.select { |parameter| parameter.isnamevar? || parameter.name == :name }
       end
@@ -137,7 +141,7 @@ module Bunraku
         end
         attribute.class_eval(&block) if block
         define_method("#{name}?") { true if [true, :true].include?(self[name]) } if options[:boolean] # rubocop:disable Lint/BooleanSymbol
-        @allattrs = @key_attributes = nil
+        @allattrs = @key_attributes = @defaulted_attributes = nil
         attribute
       end
     end

@@ -43,7 +43,7 @@ module Bunraku
         assign(@key) if @values.key?(@key)
         default(:provider) if !@values.key?(:provider) && order.include?(:provider)
         (((order & @values.keys) | @values.keys) - [@key]).each { |name| assign(name) }
-        order.each { |name| default(name) unless @values.key?(name) || name == :provider } if @faults.empty?
+        (@type.defaulted_attributes - @values.keys).each { |name| default(name) } if @faults.empty?
         attempt(nil) { @resource.validate_resource } if @faults.empty?
         raise InvalidResource.new("#{@type.name.capitalize}[#{@title}]", @faults) unless @faults.empty?
       end
@@ -52,9 +52,10 @@ module Bunraku
 
       # The compiler may have filled in a key from the title already, but it cannot run a pattern's proc.
       def parse_title
-        return if @type.title_patterns.empty?
+        patterns = @type.title_patterns
+        return if patterns.empty?
 
-        pattern, captures = @type.title_patterns.find { |candidate, _| candidate.match?(@title.to_s) }
+        pattern, captures = patterns.find { |candidate, _| candidate.match?(@title.to_s) }
         raise Puppet::Error, "No title pattern of #{@type.name} matches '#{@title}'" unless pattern
 
         captures.zip(pattern.match(@title.to_s).captures) do |(key, convert), text|

@@ -13,7 +13,13 @@ module Bunraku
           reader = READERS[type.name]
           return Puppet::Resource.new(type.name, title, parameters: send(reader, title)) if reader
 
-          (listed(type).find { |resource| resource.name == title } || type.new(name: title)).to_resource
+          counterpart(type.new(name: title)).to_resource
+        end
+
+        # The resource to read in this one's place: the one that its type lists, or itself with every property.
+        def counterpart(resource)
+          listed(resource.class).find { |found| found.title == resource.title } ||
+            resource.tap { resource.class.validproperties.each { |property| resource.newattr(property) } }
         end
 
         def search(key, _options = {})
@@ -30,7 +36,8 @@ module Bunraku
 
         def read_file(path)
           stat = File.lstat(path)
-          found = { ensure: stat.ftype.to_sym, owner: stat.uid, group: stat.gid, mode: format('%04o', stat.mode & 0o7777) }
+          found = { ensure: stat.ftype.to_sym, owner: stat.uid, group: stat.gid,
+                    mode: format('%04o', stat.mode & 0o7777) }
           stat.symlink? ? found.merge(target: File.readlink(path)) : found
         rescue Errno::ENOENT, Errno::ENOTDIR
           { ensure: :absent }

@@ -39,6 +39,10 @@ module Bunraku
         TYPES.values.each(&block) # -- the block may load more types
       end
 
+      def self.known?(name)
+        TYPES.key?(name) || CoreTypes::KEYS.key?(name) || !Requires.module_file("puppet/type/#{name}").nil?
+      end
+
       def self.load(name)
         return TYPES[name] if TYPES.key?(name)
         return CoreTypes.load(name) if CoreTypes::KEYS.key?(name)

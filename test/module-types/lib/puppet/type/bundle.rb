@@ -5,7 +5,7 @@ Puppet::Type.newtype(:bundle) do
   newparam(:path, namevar: true)
 
   def generate
-    Puppet::Type.type(:file).new(path: self[:path], ensure: :file)
+    Puppet::Type.type(:file).new(path: self[:path], ensure: :file, require: self[:require] || [])
   end
 
   def eval_generate

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Notes what is asked of it in its `journal`, and goes wrong at the step that `breaks` names.
-Puppet::Type.newtype(:widget) do
+Puppet::Type.newtype(:widget) do # rubocop:disable Metrics/BlockLength
   feature :glossy, 'It can polish.', methods: [:polish]
   ensurable
   newparam(:name)
@@ -13,7 +13,12 @@ Puppet::Type.newtype(:widget) do
   end
 
   newproperty(:shine, required_features: :glossy)
-  newproperty(:labels, array_matching: :all)
+
+  newproperty(:labels, array_matching: :all) do
+    def insync?(current)
+      super || (should == ['sized'] && File.read(resource[:journal]).include?('size'))
+    end
+  end
 
   newproperty(:colour) do
     newvalues(:red, :green, /\A#\h+\z/)
