@@ -23,6 +23,7 @@ const cases = [
   ['an automatic relationship yields to a written one', { a: { auto: ['b', 'c'], before: 'b' }, b: {}, c: {} }, 'c a b', 2],
   ['many changes give one refresh, which passes on', { z: { ...listens, subscribe: 'y' }, y: listens, a: { notify: 'y' }, b: { notify: 'y' } }, 'a b ~y ~z', 2],
   ['a refresh leaves one class and enters another', { [A]: { notify: B }, a: { in: A }, [B]: {}, y: { ...listens, in: B } }, 'a ~y', 2],
+  ['a refresh with nothing to do passes on', { a: { notify: 'y' }, y: { ...listens, answers: 'idly', notify: 'z' }, z: listens }, 'a ~y ~z', 2],
   ['a resource that cannot refresh passes nothing on', { a: { notify: 'b' }, b: { is: 'same', notify: 'y' }, y: listens }, 'a', 2],
   ['a failure skips its dependents alone', { a: broken, b: { require: 'a' }, c: { require: 'b' }, d: {} }, 'a d', 6],
   ['a failed refresh skips dependents', { a: { notify: 'y' }, y: { ...listens, answers: 'badly' }, c: { require: 'y' } }, 'a ~y', 6],

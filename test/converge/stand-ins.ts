@@ -66,7 +66,7 @@ const attributes = [
   'then',
 ]
 
-/** `is`: changed (the default), same or broken. `answers`: true, or 'badly'. */
+/** `is`: changed (the default), same or broken. `answers`: true, 'badly' or 'idly'. */
 export function standIns(trace = []) {
   const manage = ({ type, title, parameters }) => {
     const get = (name) => parameters.get(name)
@@ -81,6 +81,7 @@ export function standIns(trace = []) {
     const refresh = () => {
       trace.push(`~${title}`)
       if (get('answers') === 'badly') throw new Error('no restart')
+      return get('answers') === 'idly' ? false : undefined
     }
     return {
       title,
