@@ -32,7 +32,7 @@ export interface SiteOptions {
   readonly classes?: ReadonlyMap<string, Hash> | undefined
   /** In place of the site manifest: a file or folder of manifests. Or the folder of a whole control repo. */
   readonly path?: string | undefined
-  /** Code in place of the site manifest. */
+  /** Code in place of the site manifest. As in Puppet, empty code replaces nothing. */
   readonly code?: Source | undefined
 }
 
@@ -103,7 +103,7 @@ export class Site {
       settings.get('node_terminus') === 'exec' ? classify(settings.get('external_nodes'), name) : unclassified
 
     const layout = layOut(options, classification.environment ?? settings.get('environment'))
-    const environment = new Environment(diskFiles, layout, options.code)
+    const environment = new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
     const forCode = settingsForCode(settings, layout, certname)
     const ruby = settings.get('ruby') || undefined
     this.environment = environment

@@ -16,7 +16,7 @@ const fileOptions = /\s*\{\s*(?:owner|group|mode)\s*=[^}]*\}$/
 export function parseIni(source: Source): IniSetting[] {
   const settings: IniSetting[] = []
   let section = 'main'
-  for (const [index, written] of source.text.split('\n').entries()) {
+  for (const [index, written] of source.text.split(/\r\n?|\n/).entries()) {
     const line = written.trim()
     if (line === '' || line.startsWith('#') || line.startsWith(';')) continue
     const at = { file: source.path, line: index + 1 }

@@ -47,6 +47,11 @@ function newFile(source: Source): FileState {
 }
 
 export function parseManifest(source: Source): Program {
+  // The whole file would be one line, and its first comment would silently hide all the rest.
+  if (!source.text.includes('\n') && source.text.trimEnd().includes('\r')) {
+    const help = 'Save it with LF line ends.'
+    throw problem('cr-line-ends', 'The lines of this file end in CR alone', { file: source.path, line: 1 }, { help })
+  }
   const file = newFile(source)
   const body = parseStatements(new Cursor(file, 0), 'end', '')
   return { source, body, definitions: file.definitions, parameters: undefined, warnings: file.warnings }

@@ -25,6 +25,7 @@ const refused = [
   ['a missing comma', 'file { a:\n  ensure => file\n  mode => x }', 'syntax:3'],
   ['a missing title', 'file { ensure => file }', 'missing-title:1'],
   ['a typographic quote', '\nnotice(‘a’)', 'syntax:2'],
+  ['a file with CR line ends', '# note\rnotice(1)\r', 'cr-line-ends:1'],
   ['an octal 8', '$a = 08', 'syntax:1'],
   ['an integer beyond 64 bits', '$a = 9223372036854775808', 'syntax:1'],
   ['a dropped value', '1 + 1\nnotice(1)', 'no-effect:1'],

@@ -33,7 +33,7 @@ export function flag(doc: string, fallback: boolean): SettingDefinition<boolean>
     placeholder: undefined,
     default: String(fallback),
     expects: 'true or false',
-    read: (text) => booleans.get(text),
+    read: (text) => booleans.get(text.toLowerCase()),
   }
 }
 
