@@ -18,6 +18,11 @@ const erb = (text) => `inline_template(${JSON.stringify(text).replaceAll('$', '\
 
 const cases = [
   [
+    'a default sees no parameters',
+    `class c($a = 1, $b = ${erb('<%= [@a, @z] %>')}, $z = 2) { notice($b) } include c`,
+    '[nil, nil]',
+  ],
+  [
     'literals in code are UTF-8',
     `$s = 'é' notice(${erb('é<%= "é".length %> <%= @s == "é" %> <%= @s + "é" %>')})`,
     'é1 true éé',
@@ -98,6 +103,26 @@ test('an unknown variable warns, or fails under strict_variables', () => {
   assert.equal(fault(code, { strictVariables: true }).code, 'unknown-variable')
   compile(erb('<% catch(:undefined_variable) { scope["nope"] } %>'), { strictVariables: true })
 })
+
+const unresolved = [
+  ['<%= @port -%>\n', ['$port']],
+  ['<%= @port.upcase %>', ['$port']],
+  ['<%= scope["port"] %>', ['$port']],
+  ['<%= @facts["kernel"] %> <%= @facts["os"]["name"] %>', ["$facts['os']"]],
+  ['<% if @port %><%= @port %><% end %><%= @port || 80 %>', []],
+  ['<% @port = 80 %><%= @port %> <%= @unset %>', []],
+]
+for (const [text, want] of unresolved) {
+  test(`under on_unresolved, ${text.trim()} marks ${want.join() || 'nothing'}`, () => {
+    const { catalog } = compile(
+      `evaluation(on_unresolved => skip) $unset = undef notify { n: message => ${erb(text)} }`,
+    )
+    assert.deepEqual(
+      (catalog.resources.at(-1).unresolved ?? []).map(({ name }) => name),
+      want,
+    )
+  })
+}
 
 const faults = [
   [`template('m/broken.erb')`, 'ruby-error', ['broken.erb:2', 'site.pp:1']],

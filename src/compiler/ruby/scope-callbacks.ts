@@ -9,11 +9,17 @@ import { reportUnknown } from '../variables.ts'
 import { replaceVariable } from './identity.ts'
 import type { RubyCode } from './index.ts'
 
+/** As in Puppet, a template in a parameter's default sees none of the parameters, not even the earlier ones. */
+export function isStillUnbound(name: string, scope: Scope | undefined): boolean {
+  if (scope?.binding?.some((parameter) => parameter.name === name)) return true
+  return scope !== undefined && !scope.variables.has(name) && isStillUnbound(name, scope.outer)
+}
+
 /** The variables of these names that are set and not undef. Ruby code sees no others. */
 export function variablesNamed(scope: Scope, names: Iterable<string>): Hash {
   const variables = new Hash()
   for (const name of names) {
-    const value = scope.lookup(name) ?? null
+    const value = isStillUnbound(name, scope) ? null : (scope.lookup(name) ?? null)
     if (value !== null) variables.set(name, value)
   }
   return variables

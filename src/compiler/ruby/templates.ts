@@ -11,8 +11,10 @@ import type { Value } from '../../values/value.ts'
 import type { CompilerCall } from '../functions/compiler-function.ts'
 import type { FunctionFamily } from '../functions/function.ts'
 import type { Scope } from '../scope.ts'
+import { markUnresolved } from '../unresolved.ts'
 import type { RubyCode } from './index.ts'
 import { allVariables, variablesNamed } from './scope-callbacks.ts'
+import { reportingUnresolved } from './unresolved-output.ts'
 
 interface Template {
   /** An inline template has none. */
@@ -57,7 +59,8 @@ function load(name: string, environment: Environment): Template {
 
 function render(template: Template, call: CompilerCall): Value {
   const { compiler, scope } = call
-  const { file, text } = template
+  const { file } = template
+  const text = compiler.watchesUnresolved ? reportingUnresolved(template.text, scope) : template.text
   const message = [compiler.ruby.numberOf(scope), file, text, variablesFor(template, scope)]
   return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, {
     call,
@@ -91,5 +94,8 @@ export const templateFunctions: FunctionFamily<CompilerCall> = {
 }
 
 export function templateCallbacks(ruby: RubyCode): Callbacks {
-  return { 'template.variables': (scope: number, text: string) => variablesFor(scan(null, text), ruby.scope(scope)) }
+  return {
+    'template.unresolved': (scope: number, name: string) => markUnresolved(name, ruby.visit.call.at, ruby.scope(scope)),
+    'template.variables': (scope: number, text: string) => variablesFor(scan(null, text), ruby.scope(scope)),
+  }
 }

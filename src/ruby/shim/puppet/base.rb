@@ -81,7 +81,7 @@ module Puppet
     end
 
     def warn_once(kind, key, message, *_place)
-      return if Array(self[:disable_warnings]).include?(kind.to_s) || (@said ||= {}).key?(key)
+      return if self[:disable_warnings].to_s.include?(kind.to_s) || (@said ||= {}).key?(key)
 
       @said[key] = true
       warning(message)

@@ -115,6 +115,11 @@ module Puppet
 
       private
 
+      # True where `on_unresolved` applies, so that the resource is marked and the text will not be used.
+      def __unresolved(name)
+        Bunraku::Bridge.call('template.unresolved', @__scope__.number, name)
+      end
+
       def __render(file, text, variables)
         @__file__ = file
         variables.each { |name, value| instance_variable_set("@#{name}", @__scope__.adopt(name, value)) }
