@@ -26,7 +26,10 @@ function pinFolder(path: string | Buffer): Pin {
   return { path: `/proc/self/fd/${descriptor}`, release: () => fs.closeSync(descriptor) }
 }
 
-/** Pins a path below `root`, and fails if `root` or any folder between the two is a link. */
+/**
+ * Pins a path below `root`, and fails if any folder between the two is a link. `root` itself may be one only when it
+ * is written with a closing slash.
+ */
 export function pinBelow(root: string | undefined, path: string): Pin {
   if (root === undefined || root === path || !canPin()) return unpinned(path)
   const names = path.slice(root.length).split('/').filter(Boolean)

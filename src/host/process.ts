@@ -221,9 +221,12 @@ export function commandFailed(shown: string, ending: Ending, output: string): Er
   return problem('command-failed', `'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`)
 }
 
+/** A command behaves the same whoever started the run, and however. */
+export const withoutLogin = { HOME: undefined, USER: undefined, LOGNAME: undefined }
+
 /** The tools of the system speak English, and find each other. */
-export function toolEnvironment(): Record<string, string> {
-  return { LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':') }
+export function toolEnvironment(): Record<string, string | undefined> {
+  return { ...withoutLogin, LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':') }
 }
 
 export interface ToolOptions extends RunOptions {

@@ -93,6 +93,15 @@ test('links that are followed in a circle come to an end', async (t) => {
   assert.deepEqual([faults, box.tree('t/sub')], [[], ['stray 600', 'up -> ..']])
 })
 
+test('a folder that we replaced by a link is copied into, where replace is false', async (t) => {
+  const box = furnished(t)
+  fs.symlinkSync('t/sub', box.at('link'))
+  const { faults } = await box.apply([
+    ['file', box.at('link'), { source, recurse: true, recurselimit: 1, replace: false }],
+  ])
+  assert.deepEqual([faults, box.tree('t/sub')], [[], ['new 644 new', 'stray 644', 'sub/ 755']])
+})
+
 test('a recursive link is a tree of links', async (t) => {
   const box = furnished(t)
   await box.apply([['file', box.at('farm'), { ensure: 'link', target: box.at('site/files/tree'), recurse: true }]])

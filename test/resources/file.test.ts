@@ -10,6 +10,7 @@ const starts = {
   nothing: () => {},
   file: (box) => box.write('t/x', 'old', 0o640),
   folder: (box) => box.write('t/x/inner'),
+  dangling: (box) => fs.symlinkSync('nowhere', box.at('t/x')),
   link: (box) => fs.symlinkSync('../target', box.at('t/x')),
 }
 
@@ -33,6 +34,8 @@ const transitions = [
   ['link', { content: 'new' }, ['x 644 new']],
   ['link', { ensure: 'present', content: 'new', mode: '0600' }, ['x -> ../target']],
   ['link', { ensure: 'link', target: 'y' }, ['x -> y']],
+  ['link', { target: 'y', replace: false }, ['x -> ../target']],
+  ['dangling', { target: 'y', replace: false }, ['x -> y']],
   ['link', { ensure: 'absent', links: 'follow' }, []],
 ]
 
@@ -108,6 +111,11 @@ test('refused content leaves the old file and nothing else, and the mode is stil
   ])
   assert.deepEqual(faults, ['command-failed', 'checksum-mismatch'])
   assert.deepEqual(box.tree('t'), ['a b 644 good', 'c 600 old', 'd 644 old'])
+})
+
+test('a file of /proc is compared by content, whatever its size', { skip: process.platform !== 'linux' }, async (t) => {
+  const catalog = [['file', '/proc/sys/kernel/ostype', { content: 'Linux\n' }]]
+  assert.deepEqual((await sandbox(t).apply(catalog, { noop: true })).changed, [])
 })
 
 test('an unknown owner fails the file, and takes setuid away', async (t) => {

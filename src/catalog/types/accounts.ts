@@ -99,7 +99,10 @@ export const groupType = resourceType({
     gid: optional(id, 'Its number. The system picks one when this is unset.'),
     system: defaulted(flag, false, 'Creates it as a system group, with a low number.'),
     allowdupe: defaulted(flag, false, 'Allows a number that another group has.'),
-    members: optional(listOf(plainName), 'Users who belong to it.'),
+    members: optional(
+      listOf(plainName),
+      'Users who belong to it, as far as they exist. Puppet ignores this where libuser is not installed.',
+    ),
     auth_membership: defaulted(flag, false, 'When true, members that are not listed are taken out.'),
     forcelocal: defaulted(flag, false, local),
     provider: optional(text, 'What carries it out.'),

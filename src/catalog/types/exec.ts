@@ -48,7 +48,7 @@ export const execType = resourceType({
 
 The guards are tried in the order \`creates\`, \`unless\`, \`onlyif\`, and under \`--noop\` too. A refresh runs the command
 (again), if the guards still allow it. HOME, USER and LOGNAME are unset, and standard input is empty. A command or
-guard that is Sensitive is never shown, and nor is its output.`,
+guard that is Sensitive is never shown, and nor is its output. Of more than 16 MiB of output, only the end is kept.`,
   example: `exec { 'make the index':\n  command => 'updatedb',\n  path    => '/usr/bin:/bin',\n  creates => '/var/lib/plocate/plocate.db',\n}`,
   keys: ['command'],
   sharedKeys: true,
@@ -65,7 +65,7 @@ guard that is Sensitive is never shown, and nor is its output.`,
     unless: optional(guards, 'The command runs only if all of these fail.'),
     onlyif: optional(guards, 'The command runs only if all of these succeed.'),
     refreshonly: defaulted(flag, false, 'When true, it runs only on a refresh.'),
-    refresh: optional(command, 'What a refresh runs in place of `command`.'),
+    refresh: optional(command, 'What a refresh runs in place of `command`. Its failure is only a warning.'),
     returns: defaulted(listOf(text), ['0'], 'The exit statuses that mean success.'),
     cwd: optional(absolutePath, 'The folder in which the command and its guards run.'),
     environment: optional(

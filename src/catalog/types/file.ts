@@ -49,7 +49,12 @@ export const fileType = resourceType({
 New content is written to a temporary file beside the old one, which gets its owner and mode first, is synced, and is
 then renamed into place. A crash or a full disk therefore leaves the old file whole. A link at the path is never
 followed unless \`links\` says so, and a recursion never leaves its tree, even when somebody swaps a folder for a link
-during the run.`,
+during the run. Links among the folders above the path are followed, so a path that leads through another user's folder
+is only as safe as that user.
+
+With \`ensure => absent\` or \`purge\`, a folder that stays for want of \`force\` counts as a change in every run, as in
+Puppet. No difference is shown for content over 1 MiB, for content that is not text, or for a download. Under SELinux,
+what is written gets the policy's label, but an existing file keeps each part of its label that is not set here.`,
   example: `file { '/etc/motd':\n  content => "Managed by bunraku\\n",\n  owner   => 'root',\n  mode    => '0644',\n}`,
   keys: ['path'],
   titlePattern: String.raw`(?m)\A(/|.+:/|.*[^/])/*\Z`,
@@ -79,7 +84,11 @@ during the run.`,
       'Its permissions. A numeric mode lets whoever may read a folder search it too. When unset, a new file gets ' +
         '0644, a new folder follows the umask, and what exists keeps its mode.',
     ),
-    replace: defaulted(flag, true, 'When false, whatever exists stays; only its owner and mode are managed.'),
+    replace: defaulted(
+      flag,
+      true,
+      'When false, whatever exists stays; only its owner and mode are managed. A dangling link is still given its `target`.',
+    ),
     force: defaulted(flag, false, 'Allows a folder to be removed, purged or replaced, with all that it holds.'),
     backup: defaulted(
       backup,

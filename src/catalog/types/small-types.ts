@@ -25,7 +25,8 @@ export const resourcesType = resourceType({
   name: 'resources',
   doc: `Removes whatever the machine has of one type and the catalog does not.
 
-Its metaparameters pass to each removal, so \`noop => true\` only lists what would go.`,
+Its metaparameters pass to each removal, so \`noop => true\` only lists what would go. For packages it
+looks at the default provider alone. For groups it spares none, not even the system's.`,
   example: `resources { 'user':\n  purge      => true,\n  unless_uid => [1000],\n}`,
   keys: ['name'],
   attributes: {

@@ -1,7 +1,7 @@
 import { programOf, type Command, type WantedExec } from '../../catalog/types/exec.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { statOf } from '../../host/pinned-path.ts'
-import { run, shell, which, type Identity, type RunResult } from '../../host/process.ts'
+import { run, shell, which, withoutLogin, type Identity, type RunResult } from '../../host/process.ts'
 import { redacted } from '../declared-driver.ts'
 import type { Machine } from '../machine.ts'
 
@@ -47,7 +47,7 @@ export class CommandRunner {
 
   private environment(): Record<string, string | undefined> {
     const { path, environment = [] } = this.settings
-    const env: Record<string, string | undefined> = { HOME: undefined, USER: undefined, LOGNAME: undefined }
+    const env: Record<string, string | undefined> = { ...withoutLogin }
     if (path) env.PATH = path.join(':')
     for (const setting of environment)
       env[setting.slice(0, setting.indexOf('='))] = setting.slice(setting.indexOf('=') + 1)

@@ -1,5 +1,5 @@
 import type { Resource } from '../../catalog/catalog.ts'
-import { execType, probeType, programOf, type Command, type WantedExec } from '../../catalog/types/exec.ts'
+import { execType, probeType, type Command, type WantedExec } from '../../catalog/types/exec.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../../diagnostics/log.ts'
 import { statOf } from '../../host/pinned-path.ts'
@@ -12,8 +12,11 @@ import type { Machine } from '../machine.ts'
 import { CommandRunner, shownCommand, type RunSettings } from './command-runner.ts'
 
 function needs({ cwd, user }: RunSettings, commands: readonly Command[], catalog: CatalogView): AutoRelation[] {
-  const lines = commands.flatMap<Command>((command) => (typeof command === 'string' ? command.split('\n') : [command]))
-  const paths = [cwd, ...lines.map(programOf)].filter((path): path is string => path?.startsWith('/') === true)
+  // An indented line does not count: an order that Puppet does not impose could close a cycle.
+  const programs = commands.flatMap((command) =>
+    typeof command === 'string' ? (command.match(/^\/\S+|(?<=^")\/[^"]+(?=")/gm) ?? []) : command.slice(0, 1),
+  )
+  const paths = [cwd, ...programs].filter((path): path is string => path?.startsWith('/') === true)
   const account = typeof user === 'string' ? catalog.find('User', user) : undefined
   return requiring([...paths.map((path) => fileNamed(catalog, path)), account])
 }

@@ -17,7 +17,6 @@ export function* chunksOf({ path, follow }: FileOnDisk, limit = Infinity): Gener
   try {
     const stats = fs.fstatSync(descriptor)
     if (!stats.isFile()) throw new Error('It is no longer a plain file')
-    // The files of /proc and /sys have content that their size does not tell of.
     const step = Math.min(chunkBytes, Math.max(stats.size, 4000))
     for (let left = limit; left > 0;) {
       const chunk = Buffer.allocUnsafe(Math.min(step, left))

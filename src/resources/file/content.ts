@@ -16,10 +16,10 @@ export interface Content {
 export class InlineContent implements Content {
   constructor(private readonly content: string | Buffer) {}
 
-  isIn(file: FileOnDisk, { size }: fs.Stats): boolean {
+  isIn(file: FileOnDisk, { size, blocks }: fs.Stats): boolean {
     const { content } = this
-    if (Buffer.byteLength(content) !== size) return false
-    if (size === 0) return true
+    // The files of /proc and /sys take up no blocks, and their size says nothing of their content.
+    if (Buffer.byteLength(content) !== size) return blocks === 0 && sameBytes(chunksOf(file), this.chunks())
     // Bytes that are not UTF-8 are read as U+FFFD, so text that holds one is compared as bytes.
     if (typeof content !== 'string' || content.includes('\uFFFD')) return sameBytes(chunksOf(file), this.chunks())
     // One native call opens, reads and closes. Node takes numeric flags here, though its typings do not.

@@ -28,6 +28,13 @@ function nearestManagedFolder(catalog: CatalogView, path: string): Resource | un
   return path === '/' ? undefined : fileAt(catalog, '/')
 }
 
+/** `replace => false` is how a site lets an operator move a folder and leave a link, so a link of our own is trusted. */
+function rootOf({ path, links, replace }: WantedFile): string | undefined {
+  if (links === 'follow') return undefined
+  const stats = replace ? undefined : statOf(path)
+  return stats?.isSymbolicLink() && stats.uid === process.geteuid?.() ? `${path}/` : path
+}
+
 class ManagedFile implements ManagedResource {
   constructor(
     protected readonly file: WantedFile,
@@ -93,7 +100,7 @@ class ManagedTree extends ManagedFile {
 
   async expand(turn: Turn): Promise<readonly Resource[]> {
     const { file, resource } = this
-    const setting = { ...this.setting, root: file.links === 'follow' ? undefined : file.path }
+    const setting = { ...this.setting, root: rootOf(file) }
     const entries = await entriesBelow(file, setting.sources, setting.secret, turn)
     return entries.map((entry) => {
       this.found.set(entry.path, new ManagedFile(entry, resource, setting))

@@ -45,7 +45,9 @@ export class FilePlan {
     const { file, stats } = this
     const { kind, content, target } = this.goal
     if (!stats) return kind === undefined || kind === 'absent' ? noChanges : [this.ensureChange()]
-    if (!file.replace || kind === undefined) return this.attributeChanges(stats, [])
+    // As in Puppet, a link that leads nowhere is not worth keeping.
+    const kept = !file.replace && (kind !== 'link' || statOf(file.path, true) !== undefined)
+    if (kept || kind === undefined) return this.attributeChanges(stats, [])
     const found = kindOf(stats)
     if (kind !== found && kind !== 'present') return [this.ensureChange()]
     if (kind === 'link' && target !== undefined) {

@@ -52,7 +52,14 @@ export function requiredSource({ source }: Package, provider: string): string {
 /** Runs a package manager. No password in a URL reaches the log, and nothing does if an attribute is Sensitive. */
 export async function packageTool(wanted: Package, command: readonly string[], options?: RunOptions): Promise<void> {
   try {
-    await runOrFail(command, { ...options, shown: wanted.secret ? command[0] : undefined, hideOutput: wanted.secret })
+    // pip and gem must install where the queries looked, which HOME has a say in.
+    const env = { HOME: process.env.HOME, ...options?.env }
+    await runOrFail(command, {
+      ...options,
+      env,
+      shown: wanted.secret ? command[0] : undefined,
+      hideOutput: wanted.secret,
+    })
   } catch (error) {
     if (!(error instanceof Problem)) throw error
     throw problem(error.diagnostics[0]!.code, error.message.replace(/(?<=:\/\/)[^/@\s]+@/g, '[redacted]@'))
