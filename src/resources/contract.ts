@@ -71,7 +71,10 @@ export interface ManagedResource {
   plan(turn: Turn): Eventually<Iterable<Change>>
   /** Called after at least one change was applied. */
   flush?(turn: Turn): Eventually<void>
-  /** Present on types that answer to a notification. False means that there was nothing to do. */
+  /**
+   * Present on types that answer to a notification. False means that there was nothing to do; as in Puppet, the
+   * refresh still counts and still reaches the subscribers.
+   */
   refresh?(turn: Turn): Eventually<void | false>
   /** Present on probes: runs the command and gives its standard output, or throws. */
   probe?(turn: Turn): Eventually<string>

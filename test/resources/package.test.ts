@@ -109,6 +109,16 @@ for (const [name, catalog, calls, changed] of batches) {
   })
 }
 
+test('a package that is notified is left alone, and passes the notice on', async (t) => {
+  const box = withApt(t, [row('x', '1.0')])
+  const { changed } = await box.apply([
+    ['notify', 'event', { notify: 'Package[x]' }],
+    ['package', 'x', { notify: 'Exec[/bin/sh -c :]' }],
+    ['exec', '/bin/sh -c :', { refreshonly: true }],
+  ])
+  assert.deepEqual([aptChanges(box), changed.at(-1)], [[], '/bin/sh -c : refresh'])
+})
+
 test('a run with nothing to do asks dpkg and apt once each', async (t) => {
   const box = withApt(
     t,

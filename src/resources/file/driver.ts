@@ -1,5 +1,5 @@
 import * as fs from 'node:fs'
-import { referenceTo, type Resource } from '../../catalog/catalog.ts'
+import type { Resource } from '../../catalog/catalog.ts'
 import { fileType, type WantedFile } from '../../catalog/types/file.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import type { Value } from '../../values/value.ts'
@@ -121,10 +121,6 @@ export function fileDriver(machine: Machine): ResourceTypeDriver {
   return declaredDriver(fileType, (file, resource, catalog) => {
     const entry = found.get(file.path)
     if (entry && found.delete(file.path)) return entry
-    const first = fileAt(catalog, file.path)
-    if (first && first.title !== resource.title) {
-      return { code: 'duplicate-resource', attribute: 'path', message: `${referenceTo(first)} has the same path` }
-    }
     const backup = findBackup(file.backup, catalog)
     if (backup && 'code' in backup) return backup
     const secret = isSecret(resource, 'content') || isSecret(resource, 'source') || isSecret(resource, 'validate_cmd')

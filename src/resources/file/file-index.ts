@@ -11,7 +11,7 @@ interface Index {
 const indexes = new WeakMap<CatalogView, Index>()
 
 /**
- * The File that manages a clean path, however the manifest spelled it. It goes by the catalog and not by what was
+ * The File that manages a clean path, even if that was given as Sensitive. It goes by the catalog and not by what was
  * validated, so that a file that is skipped in this run is still safe from purging.
  */
 export function fileAt(catalog: CatalogView, path: string): Resource | undefined {

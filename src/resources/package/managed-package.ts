@@ -72,6 +72,11 @@ export class ManagedPackage implements ManagedResource {
     return [{ property: 'ensure', from, to: goal === 'latest' ? newer.replace(/^0:/, '') : goal, apply }]
   }
 
+  /** No built-in provider reinstalls, but a package that is notified passes that on to its own subscribers. */
+  refresh(): false {
+    return false
+  }
+
   /** `latest` is never settled here, as that takes a question to the repositories. */
   private isIn(state: string, found: Installed | undefined): boolean {
     const versions = found?.versions ?? []
