@@ -12,15 +12,12 @@ import { interruptibly } from './run-output/interruption.ts'
 import { RunOutput } from './run-output/run-output.ts'
 import { closingWords, summaryTable } from './run-output/summary.ts'
 
-function standardInput(what: string): Source {
-  if (isatty(0)) {
-    throw problem('usage', `apply needs ${what}`, undefined, { help: "'bunraku apply --help' has examples." })
-  }
+function standardInput(): Source {
   return readSource({ ...diskFiles, bytes: () => fs.readFileSync(0) }, 'standard input')!
 }
 
 function savedCatalog(file: string): Source {
-  const source = file === '-' ? standardInput('a catalog') : readSource(diskFiles, path.resolve(file))
+  const source = file === '-' ? standardInput() : readSource(diskFiles, path.resolve(file))
   if (!source) throw problem('missing-file', `The catalog ${file} does not exist`)
   return source
 }
@@ -28,7 +25,7 @@ function savedCatalog(file: string): Source {
 export const applyCommand: Command = {
   usage: '[CONTROL-REPO | MANIFEST] [FLAGS]',
   description: `Compiles this machine's catalog, validates all of it, and makes the machine match it.
-With no path, -e or --catalog, the manifest is read from standard input.
+With no path, -e or --catalog, it applies what is piped in, or else the environment's site manifest.
 It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag asks for more.`,
   examples: [
     ['See what a control repo would change', 'bunraku apply /srv/control-repo --noop --show_diff'],
@@ -51,7 +48,7 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     if (given > 1) throw problem('usage', 'apply takes one path, or -e, or --catalog')
     const saved = file === undefined ? undefined : savedCatalog(file)
     const written = text === undefined ? undefined : new Source('-e', text)
-    const code = given === 0 ? standardInput('a path, -e or --catalog') : written
+    const code = given === 0 && !isatty(0) ? standardInput() : written
 
     const testing = flags.get('test') === 'true'
     if (testing && !terminal.shows('info')) terminal.level = 'info'
@@ -59,6 +56,11 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     const log = new RunOutput(terminal)
     const site = new Site({ settings, log, path: operands[0], code })
     try {
+      const unclassified = settings.get('node_terminus') !== 'exec'
+      if (given === 0 && !code && unclassified && site.environment.sitePrograms().length === 0) {
+        const help = "Give a path, -e or --catalog. 'bunraku apply --help' has examples."
+        throw problem('usage', 'There is nothing to apply: the environment has no site manifest', undefined, { help })
+      }
       const apply = new Apply(site)
       const catalog = apply.catalog(saved)
       log.mask = apply.mask
