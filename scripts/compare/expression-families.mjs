@@ -33,7 +33,8 @@ const fragment = pick(
 const string = any(words("'a' 'b' 'A' 'abc' ''"), code`"${joined(fragment, '', 0, 6)}"`)
 const numericString = code`'${maybe(pick('-', '+', ' ', '- '))}${words('0 7 12 010 08 0x1f 0b11 1.5 0.25 1e3 1e-2 1_0 1. ff')}'`
 const rich = words("default /a/ Integer String[1] File['a'] Class['b'] Sensitive('s') Binary('YWI=') SemVer('1.2.3')")
-const scalar = any(small, string, string, number, words('true false undef'))
+// No large Integers: any value may end up being iterated.
+const scalar = any(small, small, string, string, float, words('true false undef'))
 const arrayOf = (element) => code`[${joined(element, ', ')}]`
 const hashOf = (element) =>
   fc
@@ -128,7 +129,9 @@ type Name = Pattern[/\\A[a-z]+\\z/]
 type Tree = Array[Variant[Integer, Tree]]`
 
 export const families = {
-  arithmetic: code`(${or(any(number, number, number, numericString))}) ${words('+ - * / % << >>')} (${or(any(small, number))})`,
+  arithmetic: any(code`(${or(any(number, number, number, numericString))}) ${words('+ - * / %')} (${or(any(small, number))})`,
+// Ruby would really build the result of a huge shift.
+ code`(${number}) ${words('<< >>')} (${any(small, words('63 64 -70 2.5'))})`),
   operators: any(
     code`(${any(array, hash)}) ${words('+ - <<')} (${value})`,
     code`(${value}) ${words('== != in')} (${value})`,

@@ -22,11 +22,10 @@ function naturalOrder(left: Value, right: Value): number {
   return left.length - right.length
 }
 
-/** The order of `min` and `max`: as numbers where both look like one, and otherwise as text. */
+/** The order of `min` and `max` on mixed values: as numbers where both look like one, and otherwise as text. */
 function looseOrder(left: Value, right: Value): number {
-  if (isNumeric(left) && isNumeric(right)) return naturalOrder(left, right)
   const [a, b] = [rubyText(left), rubyText(right)]
-  const numeric = /^-?\d+(\.\d+)?$/
+  const numeric = /^-?\d+([.eE]\d+)?$/
   return numeric.test(a) && numeric.test(b) ? Number(a) - Number(b) : compareText(a, b)
 }
 
@@ -57,7 +56,7 @@ function extreme(direction: 1 | -1): PuppetFunction {
     (args, call) => {
       const candidates = args.length === 1 && isArray(args[0]) ? args[0] : args
       if (candidates.length === 0) throw problem('wrong-argument', `${call.name} needs at least one value`)
-      const comparator = comparatorOf(call) ?? looseOrder
+      const comparator = comparatorOf(call) ?? (candidates.every(isNumeric) ? naturalOrder : looseOrder)
       return candidates.reduce((best, next) => (comparator(next, best) * direction > 0 ? next : best))
     },
     allowsBlock(2),
