@@ -23,10 +23,16 @@ const bundle = (entry, outfile, options) =>
     ...options,
   })
 
-/** The launcher reads the bundle as Latin-1, the fastest way, so even regular expressions must be plain ASCII. */
-function escapeToAscii(file) {
+/** Two things that esbuild leaves, and that each cost milliseconds at start-up. */
+function trim(file) {
   const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/[^\0-\x7f]/g, escape))
+  const text = fs
+    .readFileSync(file, 'utf8')
+    // The launcher reads the bundle as Latin-1, the fastest way, so even regular expressions must be plain ASCII.
+    .replace(/[^\0-\x7f]/g, escape)
+    // Each `import * as` of one of Node's modules would copy all its exports.
+    .replace(/__toESM\(\s*(require\(\s*"node:[\w/]+"\s*\))\s*,\s*1\s*\)/g, '$1')
+  fs.writeFileSync(file, text)
 }
 
 function writeBytecode(file, outfile) {
@@ -73,7 +79,7 @@ const [{ metafile }] = await Promise.all([
   bundle('src/cli/launcher.cts', 'dist/bunraku.cjs', { banner: { js: '#!/usr/bin/env node' } }),
   bundle('src/library/index.ts', 'dist/library.cjs'),
 ])
-escapeToAscii('dist/cli.js')
+trim('dist/cli.js')
 writeBytecode('dist/cli.js', 'dist/cli.bytecode')
 writeTypes()
 writeLicences(metafile)

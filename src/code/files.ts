@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
-import { globSync } from 'tinyglobby'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
+import globLibrary from './glob-library.cts'
 
 /** All that the compiler and Hiera know of the disk. Paths are absolute, and links are followed. */
 export interface Files {
@@ -10,8 +10,8 @@ export interface Files {
   bytes(path: string): Buffer | undefined
   /** The names in a folder, sorted; none where there is no such folder. */
   list(path: string): readonly string[]
-  /** The files that match a pattern below a folder, as absolute paths in no particular order. */
-  glob(folder: string, pattern: string): readonly string[]
+  /** The files, or else the folders, that match a pattern below a folder: absolute paths, in no particular order. */
+  glob(folder: string, pattern: string, kind?: 'directory'): readonly string[]
 }
 
 export const maxFileBytes = 64 * 1024 * 1024
@@ -57,5 +57,11 @@ export const diskFiles: Files = {
     return orAbsent(path, () => fs.readFileSync(path))
   },
   list: (path) => orAbsent(path, () => fs.readdirSync(path).sort()) ?? [],
-  glob: (folder, pattern) => globSync(pattern, { cwd: folder, absolute: true, expandDirectories: false }),
+  glob: (folder, pattern, kind) =>
+    globLibrary().globSync(pattern, {
+      cwd: folder,
+      absolute: true,
+      expandDirectories: false,
+      onlyDirectories: kind === 'directory',
+    }),
 }

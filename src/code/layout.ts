@@ -74,12 +74,11 @@ function findRoot(files: Files, { name, environmentPath }: LayoutSettings): stri
 }
 
 function expandGlob(files: Files, folder: string): readonly string[] {
-  if (!/[*?[{]/.test(folder)) return [folder]
-  // Only files can be globbed for, so the folders are found by what they hold.
-  const parts = folder.split(path.sep)
+  const parts = folder.split('/')
   const fixed = parts.findIndex((part) => /[*?[{]/.test(part))
-  const found = files.glob(parts.slice(0, fixed).join(path.sep) || path.sep, `${parts.slice(fixed).join('/')}/*/**`)
-  return [...new Set(found.map((file) => file.split(path.sep).slice(0, parts.length).join(path.sep)))].sort()
+  if (fixed < 0) return [folder]
+  const found = files.glob(parts.slice(0, fixed).join('/') || '/', parts.slice(fixed).join('/'), 'directory')
+  return found.map((each) => path.resolve(each)).sort()
 }
 
 export function readLayout(files: Files, settings: LayoutSettings, log: Log): Layout {
