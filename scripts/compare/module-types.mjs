@@ -70,9 +70,11 @@ function askPuppet() {
 const { types, faults } = askShim()
 for (const fault of faults) console.log(fault)
 const loaded = Object.keys(types).filter((name) => typeFiles.has(name) && !types[name].error)
-// The other files in those folders are helpers.
-const providers = providerFiles.filter(
-  (file) => types[path.basename(path.dirname(file))]?.providers?.[path.basename(file, '.rb')],
+// A core type's list has the shim's own providers too.
+const providers = Object.entries(types).flatMap(([type, { providers = {} }]) =>
+  Object.keys(providers).filter(
+    (name) => typeFiles.has(type) || providerFiles.some((file) => file.endsWith(`/${type}/${name}.rb`)),
+  ),
 )
 console.log(`${loaded.length} of ${typeFiles.size} types load, with ${providers.length} providers.`)
 

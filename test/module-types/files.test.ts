@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { after, test } from 'node:test'
+import fc from 'fast-check'
 import { apply, scratch, startBridge } from './harness.ts'
 
 const entriesIn = (file) => fs.readFileSync(file, 'latin1').replace(/^# HEADER.*\n/gm, '')
@@ -47,6 +48,10 @@ test('IniConfig reads sections and writes them back with their comments', () => 
   assert.throws(() => ruby(read), /a\.ini:2/)
 })
 
+test("Ruby's English globals are defined, as they are under Puppet", () => {
+  assert.equal(ruby('$INPUT_RECORD_SEPARATOR'), '\n')
+})
+
 const executions = [
   ['both streams by default', `'echo a; echo b >&2'`, ['a\nb\n', 0]],
   ['one stream and no failure once options are given', `'echo a; echo b >&2; exit 3', {}`, ['a\n', 3]],
@@ -65,4 +70,22 @@ test('a failed command raises with its output, and a sensitive one is not named'
   assert.throws(() => ruby(`Puppet::Util::Execution.execute('echo oops; exit 2')`), /returned 2: oops/)
   const secret = `Puppet::Util::Execution.execute('false hush', sensitive: true, failonfail: true)`
   assert.throws(() => ruby(secret), /'\[redacted\]' returned 1/)
+})
+
+test('records and INI settings come back from their text as they went in', () => {
+  const word = fc.stringMatching(/^[a-qé0-9._/-]{1,8}$/)
+  const rows = fc.uniqueArray(fc.tuple(word, word, fc.array(word, { maxLength: 3 })), { selector: ([name]) => name })
+  const throughTable = `p = Puppet::Type.type(:entry).provider(:parsed)
+    text = p.to_file(value.map { |n, a, rest| { record_type: :parsed, name: n, address: a, aliases: rest.join(' ') } })
+    p.parse(text).select { |r| r[:name] }.map { |r| [r[:name], r[:address], r[:aliases] == :absent ? [] : r[:aliases].split] }`
+  const throughIni = `written, read = Array.new(2) { Puppet::Util::IniConfig::PhysicalFile.new('unused') }
+    value.each { |name, key, words| written.add_section(name)[key] = words.join(' ') }
+    read.parse(written.format)
+    read.sections.map { |section| [section.name, section.entries[0][0], section.entries[0][1].split] }`
+  fc.assert(
+    fc.property(rows, (given) => {
+      for (const code of [throughTable, throughIni]) assert.deepEqual(bridge.call('eval', [code, given]), given)
+    }),
+    { seed: 1, numRuns: 50 },
+  )
 })

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+# Modules use `$CHILD_STATUS` and its kin without asking, and an undefined global is silently nil.
+require 'English'
+
 module Bunraku
   # Our implementation of the API that modules' resource types and providers are written against.
   # This file is read whenever Ruby starts, so each part loads on first use.
