@@ -6,6 +6,7 @@ import { floatText, toText } from './print.ts'
 import { Regexp } from './regexp.ts'
 import { Timespan } from './time/timespan.ts'
 import { ObjectValue } from './types/object.ts'
+import { fromPcore, toPcore } from './types/pcore.ts'
 import { coreType } from './types/registry.ts'
 import { Type } from './types/type.ts'
 import { Binary, DEFAULT, Float, isArray, RichValue, Sensitive, type Value } from './value.ts'
@@ -28,6 +29,7 @@ function write(value: Value, rich: boolean): string {
     if (!Number.isFinite(value.value)) throw problem('bad-json-value', `JSON cannot hold ${value.value}`)
     return floatText(value.value)
   }
+  if (value instanceof Type && rich) return toJson(toPcore(value))
   if (value instanceof RichValue) return rich ? writeEntries(tagged(value), true) : JSON.stringify(value.toString())
   if (rich) {
     for (const key of value.keys()) {
@@ -51,7 +53,6 @@ function tagged(value: RichValue): Hash {
   if (value === DEFAULT) return tag('Default')
   if (value instanceof Sensitive) return tag('Sensitive', value.value)
   if (value instanceof Regexp) return tag('Regexp', value.source)
-  if (value instanceof Type) return tag('Type', value.text())
   if (value instanceof Timespan) return tag('Timespan', value.exactText())
   if (value instanceof Deferred || value instanceof ObjectValue)
     return new Hash([...tag(value.kind), ...value.attributes()])
@@ -74,6 +75,7 @@ export function fromRichData(data: Value, parseType?: (text: string) => Type): V
     if (typeof name !== 'string') return hash
     hash.delete('__ptype')
     const content = hash.get('__pvalue')
+    if (name.startsWith('Pcore::')) return fromPcore(name.slice('Pcore::'.length), hash)
     if (name === 'Default') return DEFAULT
     if (name === 'Sensitive') return new Sensitive(content ?? null)
     if (name === 'Hash' && isArray(content)) {
