@@ -14,7 +14,11 @@ const tiers = [
   ['host'],
   ['facts', 'resources'],
   ['converge'],
+  ['store'],
+  ['ca', 'deploy'],
   ['apply'],
+  ['review'],
+  ['server', 'agent'],
   ['cli', 'library'],
 ]
 const pureParts = new Set(['diagnostics', 'syntax', 'values', 'data', 'catalog', 'hiera', 'compiler'])

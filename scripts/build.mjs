@@ -9,6 +9,9 @@ import { build } from 'esbuild'
 
 process.chdir(path.join(import.meta.dirname, '..'))
 
+// What only a server needs is installed beside the bundle and loaded on demand, so that it costs `apply` nothing.
+const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'))
+
 const bundle = (entry, outfile, options) =>
   build({
     entryPoints: [entry],
@@ -18,6 +21,7 @@ const bundle = (entry, outfile, options) =>
     target: 'node20',
     format: 'cjs',
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+    external: Object.keys(dependencies),
     legalComments: 'none',
     logLevel: 'warning',
     ...options,

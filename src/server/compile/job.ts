@@ -1,0 +1,40 @@
+// What the server and its compile workers say to each other. All of it is plain data.
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
+import type { LogEntry } from '../../diagnostics/log.ts'
+import type { CheckedOutRelease } from '../../store/release.ts'
+
+export interface CompileJob {
+  readonly release: Omit<CheckedOutRelease, 'entries'>
+  readonly certname: string
+  /** The certificate's extensions, by short name. */
+  readonly extensions: Readonly<Record<string, string>>
+  /** The request's `facts`, as JSON with `name` and `values`. */
+  readonly facts: string
+  /** What the classifier printed, if there is one. */
+  readonly classification: string | undefined
+  /** Puppet's own agent does not fall back after a bad catalog, so its catalogs are checked here. */
+  readonly forPuppet: boolean
+  /** Whether the catalog carries the release as its `code_id`. */
+  readonly isStatic: boolean
+}
+
+/** A `file` resource, or any other, that names files of the server. */
+export interface SourcedResource {
+  readonly type: string
+  readonly title: string
+  /** Each `puppet:` URL among its parameters; for a file, all of `source`, in order. */
+  readonly sources: readonly string[]
+  /** Those of `ensure`, `recurse`, `recurselimit`, `ignore`, `links`, `checksum`, `sourceselect` and `source_permissions` that are set. */
+  readonly options: Readonly<Record<string, string | readonly string[]>>
+}
+
+export interface CompileOutcome {
+  /** The catalog as rich-data JSON: one object, to which more fields may be added. Undefined after an error. */
+  readonly catalog: string | undefined
+  readonly uuid: string
+  readonly sourced: readonly SourcedResource[]
+  /** Errors and warnings, placed as `FileLine`s relative to the release. */
+  readonly diagnostics: readonly Diagnostic[]
+  readonly messages: readonly LogEntry[]
+  readonly seconds: number
+}
