@@ -12,6 +12,8 @@ export interface Files {
   list(path: string): readonly string[]
   /** The files, or else the folders, that match a pattern below a folder: absolute paths, in no particular order. */
   glob(folder: string, pattern: string, kind?: 'directory'): readonly string[]
+  /** Where the data is that a hiera.yaml places at `path`, if it has been moved, as it has in a release. */
+  dataPath?(path: string): string
 }
 
 export const maxFileBytes = 64 * 1024 * 1024

@@ -68,16 +68,20 @@ export class Layer {
       this.config.root,
       datadir.replace(codeDirMark, () => session.options.codeDir ?? '.'),
     )
+    const { files } = session.options
+    const moved = (address: string): string => files.dataPath?.(address) ?? address
     return level.templates.flatMap((template) => {
       if (level.form === 'glob') {
-        return globInOrder(session.options.files, folder, fill(template)).map((file) => open(file, template.text))
+        const pattern = fill(template)
+        const found = globInOrder(files, moved(folder), path.isAbsolute(pattern) ? moved(pattern) : pattern)
+        return found.map((file) => open(file, template.text))
       }
       const names = level.mapping
         ? search.reading(template.at, where, () => mapped(level.mapping!, search)).map((each) => fill(template, each))
         : [fill(template)]
       const { extension = '' } = level
       return names.map((name) =>
-        open(path.resolve(folder, name.endsWith(extension) ? name : name + extension), template.text),
+        open(moved(path.resolve(folder, name.endsWith(extension) ? name : name + extension)), template.text),
       )
     })
   }
