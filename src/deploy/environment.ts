@@ -1,0 +1,30 @@
+// A checked-out release as the compiler sees it. Compile workers load this, so it must not load the store.
+import * as path from 'node:path'
+import { Environment } from '../code/environment.ts'
+import { diskFiles, type Files } from '../code/files.ts'
+import type { IniSetting } from '../code/ini.ts'
+import type { CheckedOutRelease } from '../store/release.ts'
+
+/** A release keeps each file at its whole path, so data that a hiera.yaml names by absolute path is found below it. */
+function releaseFiles(folder: string): Files {
+  return { ...diskFiles, dataPath: (file) => (`${file}/`.startsWith(`${folder}/`) ? file : folder + file) }
+}
+
+export function environmentOf({ environment, folder, layout }: Omit<CheckedOutRelease, 'entries'>): Environment {
+  const inRelease = (relative: string): string => path.join(folder, relative)
+  const root = inRelease(layout.root)
+  const overrides = new Map<string, IniSetting>()
+  if (layout.knockoutReach) {
+    const at = { file: `${root}/environment.conf` }
+    overrides.set('knockout_reach', { section: 'main', name: 'knockout_reach', value: layout.knockoutReach, at })
+  }
+  return new Environment(releaseFiles(folder), {
+    name: environment,
+    root,
+    modulePath: layout.modulePath.map(inRelease),
+    manifest: layout.manifest === undefined ? undefined : inRelease(layout.manifest),
+    // It ran at deploy, and the release holds what it printed.
+    configVersion: undefined,
+    overrides,
+  })
+}
