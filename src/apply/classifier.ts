@@ -40,7 +40,11 @@ export function classify(command: string, name: string): Classification {
   }
   const result = query([...words, name], { env: { LANG: process.env.LANG, LC_ALL: process.env.LC_ALL } })
   if (result.status !== 0) throw commandFailed(`${command} ${name}`, result, result.stderr)
-  const answer = parseYaml(new Source(`output of ${program}`, result.stdout)).value ?? new Hash()
+  return readClassification(result.stdout, program)
+}
+
+export function readClassification(text: string, program: string): Classification {
+  const answer = parseYaml(new Source(`output of ${program}`, text)).value ?? new Hash()
   if (!(answer instanceof Hash)) throw malformed('it must be a hash', program)
   const parameters = answer.get('parameters') ?? new Hash()
   if (!(parameters instanceof Hash)) throw malformed("'parameters' must be a hash", program)

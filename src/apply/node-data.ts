@@ -35,12 +35,12 @@ export function givenFacts(facts: string | Hash): NamedFacts {
   return typeof facts === 'string' ? readFactsFile(diskFiles, path.resolve(facts)) : namedFacts(facts)
 }
 
-export function trustedData(certname: string, authenticated: 'local' | 'remote'): Hash {
+export function trustedData(certname: string, authenticated: 'local' | 'remote', extensions = new Hash()): Hash {
   const dot = certname.indexOf('.')
   return Hash.of({
     authenticated,
     certname,
-    extensions: new Hash(),
+    extensions,
     hostname: dot < 0 ? certname : certname.slice(0, dot),
     domain: dot < 0 ? null : certname.slice(dot + 1),
     external: new Hash(),

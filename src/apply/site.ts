@@ -5,20 +5,17 @@ import { puppetVersion } from '../catalog/report-shapes.ts'
 import { Environment } from '../code/environment.ts'
 import { diskFiles } from '../code/files.ts'
 import { readLayout, type Layout } from '../code/layout.ts'
-import { puppetValues } from '../code/settings/puppet-values.ts'
-import { isSettingName, settingNames, type Settings } from '../code/settings/settings.ts'
-import { compileCatalog, startCompile } from '../compiler/compile.ts'
-import type { Compiler, CompileSettings, NodeData } from '../compiler/compiler.ts'
+import { isSettingName, type Settings } from '../code/settings/settings.ts'
+import type { Compiler, NodeData } from '../compiler/compiler.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import type { Source } from '../diagnostics/source.ts'
 import { machineFacts, machineName } from '../facts/index.ts'
-import { HieraCache } from '../hiera/cache.ts'
 import { queryOrFail, shell } from '../host/process.ts'
-import { RubyBridge } from '../ruby/bridge.ts'
+import type { RubyBridge } from '../ruby/bridge.ts'
 import { Hash } from '../values/hash.ts'
-import type { Value } from '../values/value.ts'
 import { classify, unclassified } from './classifier.ts'
+import { LoadedCode } from './loaded-code.ts'
 import { givenFacts, trustedData } from './node-data.ts'
 
 export interface SiteOptions {
@@ -62,35 +59,13 @@ function layOut({ settings, log, path: given }: SiteOptions, name: string): Layo
   return target && !root ? { ...layout, manifest: target } : layout
 }
 
-function settingsForCode(
-  settings: Settings,
-  { name, modulePath, manifest }: Layout,
-  certname: string,
-): Record<string, Value> {
-  const all: Record<string, Value> = {}
-  for (const each of settingNames) {
-    const value = settings.get(each)
-    all[each] = typeof value === 'boolean' ? value : settings.text(each)
-  }
-  Object.assign(all, { environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' })
-  return { ...puppetValues(settings.others, all), storeconfigs: false, tasks: false, ...all }
-}
-
-function knockoutReach(settings: Settings, layout: Layout): CompileSettings['knockoutReach'] {
-  const written = layout.overrides.get('knockout_reach')
-  if (!written) return settings.get('knockout_reach')
-  if (written.value === 'all' || written.value === 'adjacent') return written.value
-  throw problem('bad-setting', `knockout_reach must be one of all, adjacent, not '${written.value}'`, written.at)
-}
-
 export class Site {
   readonly settings: Settings
   readonly log: Log
   readonly environment: Environment
   readonly bridge: RubyBridge
   readonly node: NodeData
-  private readonly compileSettings: CompileSettings
-  private readonly hieraCache = new HieraCache()
+  private readonly code: LoadedCode
 
   constructor(options: SiteOptions) {
     const { settings, log } = options
@@ -103,33 +78,17 @@ export class Site {
       settings.get('node_terminus') === 'exec' ? classify(settings.get('external_nodes'), name) : unclassified
 
     const layout = layOut(options, classification.environment ?? settings.get('environment'))
-    const environment = new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
-    const forCode = settingsForCode(settings, layout, certname)
-    const ruby = settings.get('ruby') || undefined
-    this.environment = environment
-    this.bridge = new RubyBridge({ ruby, log, settings: forCode, libDirs: () => environment.moduleFolders('lib') })
-    this.compileSettings = {
-      strict: settings.get('strict'),
-      strictVariables: settings.get('strict_variables'),
-      hieraConfig:
-        settings.get('data_binding_terminus') === 'none' ? undefined : settings.get('hiera_config') || undefined,
-      codeDir: settings.get('codedir'),
-      knockoutReach: knockoutReach(settings, layout),
-      all: Hash.of(forCode),
-    }
-
-    const facts = given?.facts ?? this.gatherFacts(certname)
-    if (given) {
-      this.bridge.serve('facts.value', (fact: string) => facts.get(fact))
-      this.bridge.serve('facts.names', () => [...facts.keys()])
-    }
+    this.environment = new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
+    this.code = new LoadedCode(this.environment, { settings, log, certname, hieraConfig: settings.get('hiera_config') })
+    this.bridge = this.code.bridge
+    if (given) this.code.serveFacts(given.facts)
     // No server takes part. Unless puppet.conf names one, code sees a name that is reserved for examples.
     const server = given
       ? { serverversion: puppetVersion, servername: settings.others.get('server') ?? 'puppet.example.com' }
       : {}
     this.node = {
       name,
-      facts,
+      facts: given?.facts ?? this.gatherFacts(certname),
       trusted: trustedData(certname, given ? 'remote' : 'local'),
       serverFacts: Hash.of({ ...server, environment: layout.name }),
       parameters: classification.parameters,
@@ -139,42 +98,21 @@ export class Site {
 
   /** A compile in which no manifest has run yet. */
   startCompile(): Compiler {
-    const { environment, node, bridge, hieraCache } = this
-    const log: Log = {
-      say: (level, message, source) => this.log.say(level, message, source),
-      report: (diagnostic) => this.log.report(compiler.hiera.session.secrets.maskDiagnostic(diagnostic)),
-    }
-    const runProgram = (command: string, args: readonly string[]): string =>
-      queryOrFail([...shell('exec "$0" "$@" 2>&1'), command, ...args], { cwd: path.dirname(command) })
-    const compiler = startCompile({
-      environment,
-      node,
-      log,
-      bridge,
-      hieraCache,
-      runProgram,
-      settings: this.compileSettings,
-    })
-    return compiler
+    return this.code.startCompile(this.node, this.log)
   }
 
   compile(compiler = this.startCompile()): Catalog {
-    // Ruby boots on another core while the first manifests are read.
-    if (this.environment.moduleFolders('lib').length > 0) this.bridge.start()
-    try {
-      return compileCatalog(compiler, { version: this.version(), codeId: null, uuid: crypto.randomUUID() })
-    } catch (thrown) {
-      throw compiler.hiera.session.secrets.maskThrown(thrown)
-    }
+    this.code.startRuby()
+    return this.code.compile(compiler, { version: this.version(), codeId: null })
   }
 
   close(): void {
     this.bridge.close()
   }
 
-  private version(): string | number {
+  private version(): string | undefined {
     const { configVersion } = this.environment.layout
-    return configVersion === undefined ? Math.floor(Date.now() / 1000) : queryOrFail(shell(configVersion)).trim()
+    return configVersion && queryOrFail(shell(configVersion)).trim()
   }
 
   private gatherFacts(certname: string): Hash {

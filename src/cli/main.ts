@@ -45,7 +45,9 @@ async function runCommand(name: string, args: readonly string[], terminal: Termi
 }
 
 async function main([name, ...args]: readonly string[], terminal: Terminal): Promise<number> {
-  if (name === '--version' || name === '-V') terminal.print(version)
+  // Not a command for people: the server starts its workers with it.
+  if (name === '--compile-worker') (await import('../server/compile/worker.ts')).serveCompiles()
+  else if (name === '--version' || name === '-V') terminal.print(version)
   else if (name === undefined || name === '--help' || name === '-h' || name === 'help')
     terminal.print(await helpOn(args[0]))
   else return runCommand(name, args, terminal)

@@ -1,13 +1,28 @@
 // Hands resources to their drivers, which validate them.
-import type { Resource } from '../catalog/catalog.ts'
+import { referenceTo, type Resource } from '../catalog/catalog.ts'
+import type { TypeNaming } from '../catalog/naming.ts'
 import { metaparameterNames } from '../catalog/types/metaparameters.ts'
-import type { Diagnostic } from '../diagnostics/diagnostic.ts'
+import { error, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
 import type { CatalogView, ResourceTypeDriver } from '../resources/contract.ts'
-import type { Value } from '../values/value.ts'
 import { holdsDeferred } from './deferred.ts'
-import { diagnosticsOf, faultOf, type ReportFault } from './faults.ts'
+import { diagnosticsOf, type ReportFault } from './faults.ts'
 import type { Entry } from './graph.ts'
+import { discreetly } from './secrets.ts'
+
+function isAttribute(name: string, { attributes }: TypeNaming): boolean {
+  return name === 'name' || attributes.includes(name) || metaparameterNames.has(name)
+}
+
+/** The check of names alone, for where the values cannot be judged. */
+export function unknownAttributes(resource: Resource, naming: TypeNaming): Diagnostic[] {
+  const unknown = [...resource.parameters.keys()].filter((name) => !isAttribute(name, naming))
+  return unknown.map((name) => {
+    const at = discreetly(resource, resource.places?.get(name) ?? resource.at)
+    const help = didYouMean(name, naming.attributes)
+    return error('unknown-attribute', `${referenceTo(resource)} has no attribute named '${name}'`, at, { help })
+  })
+}
 
 function prepareBatch(
   driver: ResourceTypeDriver,
@@ -32,14 +47,11 @@ function prepareBatch(
  * relationships. Only a fault in a value that is already known counts; the rest is judged at its turn.
  */
 function prepareIncomplete(entry: Entry, driver: ResourceTypeDriver, catalog: CatalogView, report: ReportFault): void {
-  const { attributes } = driver.naming
-  const known = new Map<string, Value>()
-  for (const [name, value] of entry.resource.parameters) {
-    if (name !== 'name' && !attributes.includes(name) && !metaparameterNames.has(name)) {
-      const help = didYouMean(name, attributes)
-      report(faultOf(entry, 'unknown-attribute', `there is no attribute named '${name}'`, name, { help }))
-    } else if (!holdsDeferred(value)) known.set(name, value)
-  }
+  const { naming } = driver
+  unknownAttributes(entry.resource, naming).forEach((fault) => report(fault))
+  const known = new Map(
+    [...entry.resource.parameters].filter(([name, value]) => isAttribute(name, naming) && !holdsDeferred(value)),
+  )
   const certain = entry.isMarked ? [] : [...known.keys()]
   const inKnownValue = ({ at }: Diagnostic): boolean =>
     at !== undefined && certain.some((name) => entry.resource.places?.get(name) === at)

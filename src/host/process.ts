@@ -151,7 +151,7 @@ function readTail(descriptor: number): string {
   return tail.toString('utf8', 0, fs.readSync(descriptor, tail, 0, tail.length, size - tail.length))
 }
 
-async function killFamily(leader: number): Promise<void> {
+export async function killFamily(leader: number): Promise<void> {
   const family = familyOf(leader)
   signalAll([-leader, ...family], 'SIGTERM')
   for (let waited = 0; waited < graceMilliseconds && familyOf(leader).length > 0; waited += 20) {

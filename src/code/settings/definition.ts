@@ -77,3 +77,19 @@ export function choice<const Word extends string>(
     read: (value) => words.find((word) => word === value),
   }
 }
+
+const unitSeconds: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400, y: 365 * 86_400 }
+
+/** In seconds. */
+export function duration(doc: string, fallback: string): SettingDefinition<number> {
+  const read = (written: string): number | undefined => {
+    const [, count, unit] = /^(\d+)([smhdy]?)$/.exec(written) ?? []
+    return written === 'unlimited' ? Infinity : count === undefined ? undefined : Number(count) * unitSeconds[unit!]!
+  }
+  return { doc, placeholder: 'TIME', default: fallback, expects: 'a time such as 30, 5m or unlimited', read }
+}
+
+export function count(doc: string, fallback: Default, placeholder = 'N'): SettingDefinition<number> {
+  const read = (written: string): number | undefined => (/^\d{1,15}$/.test(written) ? Number(written) : undefined)
+  return { doc, placeholder, default: fallback, expects: 'a whole number', read }
+}

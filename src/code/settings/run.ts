@@ -1,16 +1,5 @@
 // Settings of a run: what it changes, what it shows, and where it keeps its state.
-import { flag, list, path, statePath, text, type SettingDefinition } from './definition.ts'
-
-const unitSeconds: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400, y: 365 * 86_400 }
-
-/** In seconds. */
-function duration(doc: string, fallback: string): SettingDefinition<number> {
-  const read = (written: string): number | undefined => {
-    const [, count, unit] = /^(\d+)([smhdy]?)$/.exec(written) ?? []
-    return written === 'unlimited' ? Infinity : count === undefined ? undefined : Number(count) * unitSeconds[unit!]!
-  }
-  return { doc, placeholder: 'TIME', default: fallback, expects: 'a time such as 30, 5m or unlimited', read }
-}
+import { duration, flag, list, path, statePath, text, type SettingDefinition } from './definition.ts'
 
 function tags(doc: string): SettingDefinition<readonly string[]> {
   const words = list(doc, 'TAG,TAG')

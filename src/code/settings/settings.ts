@@ -7,10 +7,11 @@ import { readSource, type Files } from '../files.ts'
 import { parseIni } from '../ini.ts'
 import type { Machine, SettingDefinition } from './definition.ts'
 import { puppetSettingKind } from './puppet-names.ts'
+import { poolSettings } from './pool.ts'
 import { runSettings } from './run.ts'
 import { siteSettings } from './site.ts'
 
-const table = { ...siteSettings, ...runSettings }
+const table = { ...siteSettings, ...runSettings, ...poolSettings }
 
 export type SettingName = keyof typeof table
 export type SettingValue<Name extends SettingName> = (typeof table)[Name] extends SettingDefinition<infer T> ? T : never
@@ -20,6 +21,11 @@ export const settingNames = Object.keys(table) as readonly SettingName[]
 
 export function isSettingName(name: string): name is SettingName {
   return Object.hasOwn(table, name)
+}
+
+export interface ExportedSettings {
+  readonly given: readonly (readonly [SettingName, string])[]
+  readonly others: readonly (readonly [string, string])[]
 }
 
 /** The settings of one command: its flags, then puppet.conf, then the defaults. */
@@ -69,6 +75,17 @@ export class Settings {
   /** Refuses a bad value now, and not half way through a run. */
   check(): void {
     for (const name of this.given.keys()) this.get(name)
+  }
+
+  /** What was given, as plain data from which another process can make the same settings. */
+  export(): ExportedSettings {
+    return { given: [...this.given].map(([name, { text }]) => [name, text]), others: [...this.others] }
+  }
+
+  static import({ given, others }: ExportedSettings, machine: Machine): Settings {
+    const settings = new Settings(new Map(given), machine)
+    for (const [name, text] of others) settings.others.set(name, text)
+    return settings
   }
 
   isGiven(name: SettingName): boolean {

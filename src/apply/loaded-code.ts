@@ -1,0 +1,118 @@
+// An environment made ready to compile any number of nodes: its parsed files, its Hiera data and its Ruby.
+import * as path from 'node:path'
+import type { Catalog } from '../catalog/catalog.ts'
+import type { Environment } from '../code/environment.ts'
+import type { Layout } from '../code/layout.ts'
+import { puppetValues } from '../code/settings/puppet-values.ts'
+import { settingNames, type Settings } from '../code/settings/settings.ts'
+import { compileCatalog, startCompile } from '../compiler/compile.ts'
+import type { Compiler, CompileSettings, NodeData } from '../compiler/compiler.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import type { Log } from '../diagnostics/log.ts'
+import { HieraCache } from '../hiera/cache.ts'
+import { queryOrFail, shell } from '../host/process.ts'
+import { RubyBridge } from '../ruby/bridge.ts'
+import { Hash } from '../values/hash.ts'
+import type { Value } from '../values/value.ts'
+
+export interface CodeOptions {
+  readonly settings: Settings
+  readonly log: Log
+  /** The name of the machine that compiles. */
+  readonly certname: string
+  /** The global layer's hiera.yaml. */
+  readonly hieraConfig: string | undefined
+}
+
+export interface CatalogOrigin {
+  /** What `config_version` said. Without it, a catalog's version is the time. */
+  readonly version: string | undefined
+  readonly codeId: string | null
+}
+
+function settingsForCode(
+  settings: Settings,
+  { name, modulePath, manifest }: Layout,
+  certname: string,
+): Record<string, Value> {
+  const all: Record<string, Value> = {}
+  for (const each of settingNames) {
+    const value = settings.get(each)
+    all[each] = typeof value === 'boolean' ? value : settings.text(each)
+  }
+  Object.assign(all, { environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' })
+  return { ...puppetValues(settings.others, all), storeconfigs: false, tasks: false, ...all }
+}
+
+function knockoutReach(settings: Settings, layout: Layout): CompileSettings['knockoutReach'] {
+  const written = layout.overrides.get('knockout_reach')
+  if (!written) return settings.get('knockout_reach')
+  if (written.value === 'all' || written.value === 'adjacent') return written.value
+  throw problem('bad-setting', `knockout_reach must be one of all, adjacent, not '${written.value}'`, written.at)
+}
+
+function runProgram(command: string, args: readonly string[]): string {
+  return queryOrFail([...shell('exec "$0" "$@" 2>&1'), command, ...args], { cwd: path.dirname(command) })
+}
+
+export class LoadedCode {
+  readonly bridge: RubyBridge
+  private readonly settings: CompileSettings
+  private readonly hieraCache = new HieraCache()
+  private libDirs: readonly string[] | undefined
+
+  constructor(
+    readonly environment: Environment,
+    { settings, log, certname, hieraConfig }: CodeOptions,
+  ) {
+    const forCode = settingsForCode(settings, environment.layout, certname)
+    const ruby = settings.get('ruby') || undefined
+    this.bridge = new RubyBridge({ ruby, log, settings: forCode, libDirs: () => this.rubyFolders() })
+    this.settings = {
+      strict: settings.get('strict'),
+      strictVariables: settings.get('strict_variables'),
+      hieraConfig: (settings.get('data_binding_terminus') !== 'none' && hieraConfig) || undefined,
+      codeDir: settings.get('codedir'),
+      knockoutReach: knockoutReach(settings, environment.layout),
+      all: Hash.of(forCode),
+    }
+  }
+
+  /** Has Ruby's `Facter` answer with another node's facts. */
+  serveFacts(facts: Hash): void {
+    this.bridge.serve('facts.value', (name: string) => facts.get(name))
+    this.bridge.serve('facts.names', () => [...facts.keys()])
+  }
+
+  /** Where modules have any Ruby, lets it boot on another core while the first manifests are read. */
+  startRuby(): void {
+    if (this.rubyFolders().length > 0) this.bridge.start()
+  }
+
+  /** A compile in which no manifest has run yet. */
+  startCompile(node: NodeData, into: Log): Compiler {
+    const { environment, bridge, hieraCache, settings } = this
+    const log: Log = {
+      say: (level, message, source) => into.say(level, message, source),
+      report: (diagnostic) => into.report(compiler.hiera.session.secrets.maskDiagnostic(diagnostic)),
+    }
+    const compiler = startCompile({ environment, node, log, bridge, hieraCache, runProgram, settings })
+    return compiler
+  }
+
+  compile(compiler: Compiler, { version, codeId }: CatalogOrigin): Catalog {
+    try {
+      return compileCatalog(compiler, {
+        version: version ?? Math.floor(Date.now() / 1000),
+        codeId,
+        uuid: crypto.randomUUID(),
+      })
+    } catch (thrown) {
+      throw compiler.hiera.session.secrets.maskThrown(thrown)
+    }
+  }
+
+  private rubyFolders(): readonly string[] {
+    return (this.libDirs ??= this.environment.moduleFolders('lib'))
+  }
+}

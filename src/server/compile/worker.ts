@@ -1,0 +1,135 @@
+// A compile worker. Its first message is the server's settings, and each later one is a job.
+import * as path from 'node:path'
+import { readClassification, unclassified } from '../../apply/classifier.ts'
+import { LoadedCode } from '../../apply/loaded-code.ts'
+import { thisMachine } from '../../apply/machine.ts'
+import { trustedData } from '../../apply/node-data.ts'
+import { catalogToJson } from '../../catalog/json.ts'
+import { puppetVersion } from '../../catalog/report-shapes.ts'
+import { Settings, type ExportedSettings } from '../../code/settings/settings.ts'
+import type { NodeData } from '../../compiler/compiler.ts'
+import { parseJson } from '../../data/json.ts'
+import { environmentOf } from '../../deploy/environment.ts'
+import { error, problem, Problem, type Diagnostic } from '../../diagnostics/diagnostic.ts'
+import { MemoryLog } from '../../diagnostics/log.ts'
+import { locate, Source, type Place } from '../../diagnostics/source.ts'
+import { machineName } from '../../facts/index.ts'
+import { Hash } from '../../values/hash.ts'
+import type { CompileJob, CompileOutcome } from './job.ts'
+import { faultsForPuppet } from './puppet-check.ts'
+import { sourcedResources } from './sourced.ts'
+
+/** Each has a Ruby of its own, so that two releases can hold two versions of a type or a function. */
+const maxLoadedReleases = 4
+/** Of what one compile says, no more than this goes to the server's log. */
+const maxMessages = 200
+
+function readFacts({ facts: text, certname }: CompileJob): Hash {
+  const { value } = parseJson(new Source(`the facts of ${certname}`, text))
+  const facts = value instanceof Hash ? value.get('values') : undefined
+  if (!(facts instanceof Hash)) throw problem('bad-facts', "The facts lack a hash of 'values'")
+  // A node says what it likes in its facts, but not who it is.
+  facts.delete('trusted')
+  return facts.set('clientcert', certname)
+}
+
+/** A span holds its whole file, and the folder of a release means nothing to whoever wrote the code. */
+function portable(diagnostic: Diagnostic, folder: string): Diagnostic {
+  const relative = (text: string): string => text.replaceAll(`${folder}/`, '')
+  const place = (at: Place | undefined): Place | undefined => at && { ...locate(at), file: relative(locate(at).file) }
+  const { message, at, notes, help } = diagnostic
+  return {
+    ...diagnostic,
+    message: relative(message),
+    at: place(at),
+    notes: notes?.map((note) => ({ ...note, at: place(note.at) })),
+    help: help && relative(help),
+  }
+}
+
+class Worker {
+  /** The least recently used is first. */
+  private readonly loaded = new Map<string, LoadedCode>()
+  private readonly name: string
+
+  constructor(private readonly settings: Settings) {
+    this.name = settings.get('certname') || machineName()
+  }
+
+  run(job: CompileJob): CompileOutcome {
+    const began = performance.now()
+    const log = new MemoryLog()
+    let result: Pick<CompileOutcome, 'catalog' | 'uuid' | 'sourced'> = { catalog: undefined, uuid: '', sourced: [] }
+    let faults: readonly Diagnostic[] = []
+    try {
+      result = this.compile(job, log)
+    } catch (thrown) {
+      faults =
+        thrown instanceof Problem ? thrown.diagnostics : [error('internal', `A fault in bunraku: ${String(thrown)}`)]
+    }
+    const diagnostics = [...faults, ...log.diagnostics]
+      .slice(0, maxMessages)
+      .map((each) => portable(each, job.release.folder))
+    const messages = log.entries.filter(({ level }) => level !== 'debug' || this.settings.get('log_level') === 'debug')
+    return {
+      ...result,
+      diagnostics,
+      messages: messages.slice(0, maxMessages),
+      seconds: (performance.now() - began) / 1000,
+    }
+  }
+
+  private compile(job: CompileJob, log: MemoryLog): Pick<CompileOutcome, 'catalog' | 'uuid' | 'sourced'> {
+    const { release } = job
+    const code = this.load(release)
+    const node = this.nodeOf(job)
+    code.serveFacts(node.facts)
+    code.startRuby()
+    const compiler = code.startCompile(node, log)
+    const catalog = code.compile(compiler, { version: release.configVersion, codeId: job.isStatic ? release.id : null })
+    const faults = job.forPuppet ? faultsForPuppet(catalog, compiler) : []
+    if (faults.length > 0) throw compiler.hiera.session.secrets.maskThrown(new Problem(faults))
+    return { catalog: catalogToJson(catalog), uuid: catalog.uuid, sourced: sourcedResources(catalog) }
+  }
+
+  private nodeOf(job: CompileJob): NodeData {
+    const { certname, classification, release } = job
+    const { parameters, classes } =
+      classification === undefined
+        ? unclassified
+        : readClassification(classification, this.settings.get('external_nodes'))
+    return {
+      name: certname,
+      facts: readFacts(job),
+      trusted: trustedData(certname, 'remote', Hash.of(job.extensions)),
+      serverFacts: Hash.of({ serverversion: puppetVersion, servername: this.name, environment: release.environment }),
+      parameters,
+      classes,
+    }
+  }
+
+  private load(release: CompileJob['release']): LoadedCode {
+    const { loaded, settings } = this
+    const { folder, layout } = release
+    const hieraConfig = layout.hieraConfig && path.join(folder, layout.hieraConfig)
+    const code =
+      loaded.get(folder) ??
+      new LoadedCode(environmentOf(release), { settings, log: new MemoryLog(), certname: this.name, hieraConfig })
+    loaded.delete(folder)
+    loaded.set(folder, code)
+    for (const [oldest, { bridge }] of loaded) {
+      if (loaded.size <= maxLoadedReleases) break
+      bridge.close()
+      loaded.delete(oldest)
+    }
+    return code
+  }
+}
+
+export function serveCompiles(): void {
+  process.once('message', (exported: ExportedSettings) => {
+    const worker = new Worker(Settings.import(exported, thisMachine()))
+    // If the server has gone, so has the channel, and with it all that keeps this process alive.
+    process.on('message', (job: CompileJob) => process.send!(worker.run(job), () => {}))
+  })
+}
