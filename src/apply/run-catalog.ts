@@ -10,10 +10,10 @@ import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { locate } from '../diagnostics/source.ts'
 import { describeEnding, run, shell } from '../host/process.ts'
+import { takeRunLock, type LockOptions } from '../host/run-lock.ts'
 import { StoredCheckTimes } from './check-times.ts'
 import { OwedRefreshes } from './owed-refreshes.ts'
 import { writeReportFiles, type ReportPaths } from './report-files.ts'
-import { takeRunLock, type LockOptions } from './run-lock.ts'
 import { saveState } from './state-file.ts'
 
 export interface RunCatalogOptions

@@ -3,10 +3,12 @@
 import * as fs from 'node:fs'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
-import { removeIfThere } from '../host/atomic-write.ts'
+import { removeIfThere } from './atomic-write.ts'
 
 export interface LockOptions {
   readonly log: Log
+  /** What messages call the work that the lock guards. By default, a run. */
+  readonly activity?: string | undefined
   /** Seconds between attempts. With none, a lock that is held is an error at once. */
   readonly waitForLock?: number | undefined
   readonly maxWaitForLock?: number | undefined
@@ -80,7 +82,7 @@ export async function takeRunLock(folder: string, options: LockOptions): Promise
   for (let attempt = 1; ; attempt++) {
     const rival = contend(folder, own)
     if (rival === undefined) return () => removeIfThere(`${folder}/${own}`)
-    const busy = `Another run is in progress (process ${rival})`
+    const busy = `Another ${options.activity ?? 'run'} is in progress (process ${rival})`
     if (attempt >= quickAttempts && (waitForLock <= 0 || Date.now() >= deadline || signal?.aborted)) {
       const help = waitForLock > 0 ? undefined : 'Use --waitforlock SECONDS to wait for it.'
       throw problem('run-locked', busy, undefined, { help })
