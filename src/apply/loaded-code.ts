@@ -5,9 +5,9 @@ import type { Environment } from '../code/environment.ts'
 import type { Layout } from '../code/layout.ts'
 import { puppetValues } from '../code/settings/puppet-values.ts'
 import { settingNames, type Settings } from '../code/settings/settings.ts'
+import { ownKnockoutReach } from '../code/site-layout.ts'
 import { compileCatalog, startCompile } from '../compiler/compile.ts'
 import type { Compiler, CompileSettings, NodeData } from '../compiler/compiler.ts'
-import { problem } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { HieraCache } from '../hiera/cache.ts'
 import { queryOrFail, shell } from '../host/process.ts'
@@ -44,13 +44,6 @@ function settingsForCode(
   return { ...puppetValues(settings.others, all), storeconfigs: false, tasks: false, ...all }
 }
 
-function knockoutReach(settings: Settings, layout: Layout): CompileSettings['knockoutReach'] {
-  const written = layout.overrides.get('knockout_reach')
-  if (!written) return settings.get('knockout_reach')
-  if (written.value === 'all' || written.value === 'adjacent') return written.value
-  throw problem('bad-setting', `knockout_reach must be one of all, adjacent, not '${written.value}'`, written.at)
-}
-
 function runProgram(command: string, args: readonly string[]): string {
   return queryOrFail([...shell('exec "$0" "$@" 2>&1'), command, ...args], { cwd: path.dirname(command) })
 }
@@ -73,7 +66,7 @@ export class LoadedCode {
       strictVariables: settings.get('strict_variables'),
       hieraConfig: (settings.get('data_binding_terminus') !== 'none' && hieraConfig) || undefined,
       codeDir: settings.get('codedir'),
-      knockoutReach: knockoutReach(settings, environment.layout),
+      knockoutReach: ownKnockoutReach(environment.layout) ?? settings.get('knockout_reach'),
       all: Hash.of(forCode),
     }
   }

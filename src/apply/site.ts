@@ -1,13 +1,11 @@
 // A site and a node, put together from the settings: what `apply`, `compile` and `lookup` all start from.
-import * as path from 'node:path'
 import type { Catalog } from '../catalog/catalog.ts'
 import { puppetVersion } from '../catalog/report-shapes.ts'
 import { Environment } from '../code/environment.ts'
 import { diskFiles } from '../code/files.ts'
-import { readLayout, type Layout } from '../code/layout.ts'
-import { isSettingName, type Settings } from '../code/settings/settings.ts'
+import type { Settings } from '../code/settings/settings.ts'
+import { layOut } from '../code/site-layout.ts'
 import type { Compiler, NodeData } from '../compiler/compiler.ts'
-import { problem } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import type { Source } from '../diagnostics/source.ts'
 import { machineFacts, machineName } from '../facts/index.ts'
@@ -33,32 +31,6 @@ export interface SiteOptions {
   readonly code?: Source | undefined
 }
 
-function isControlRepo(folder: string): boolean {
-  const has = (name: string): boolean => diskFiles.kind(path.join(folder, name)) !== undefined
-  return has('environment.conf') || has('Puppetfile') || (has('manifests') && has('hiera.yaml'))
-}
-
-function layOut({ settings, log, path: given }: SiteOptions, name: string): Layout {
-  const target = given === undefined ? undefined : path.resolve(given)
-  if (target && !diskFiles.kind(target)) throw problem('missing-manifest', `There is no file or folder ${given}`)
-  const root = target && isControlRepo(target) ? target : undefined
-  const layout = readLayout(
-    diskFiles,
-    {
-      name,
-      root,
-      environmentPath: settings.get('environmentpath'),
-      baseModulePath: settings.get('basemodulepath'),
-      vendorModulePath: settings.get('vendormoduledir'),
-      defaultManifest: settings.get('default_manifest'),
-      modulePath: settings.isGiven('modulepath') ? settings.get('modulepath') : undefined,
-      setting: (used) => (isSettingName(used) ? settings.text(used) : undefined),
-    },
-    log,
-  )
-  return target && !root ? { ...layout, manifest: target } : layout
-}
-
 export class Site {
   readonly settings: Settings
   readonly log: Log
@@ -77,7 +49,7 @@ export class Site {
     const classification =
       settings.get('node_terminus') === 'exec' ? classify(settings.get('external_nodes'), name) : unclassified
 
-    const layout = layOut(options, classification.environment ?? settings.get('environment'))
+    const layout = layOut(settings, classification.environment ?? settings.get('environment'), options.path, log)
     this.environment = new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
     this.code = new LoadedCode(this.environment, { settings, log, certname, hieraConfig: settings.get('hiera_config') })
     this.bridge = this.code.bridge
