@@ -1,0 +1,88 @@
+// Bytes by their SHA-256: the files of releases, and those that nodes back up.
+import { createHash } from 'node:crypto'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { batchesOf, type Database, type Queries } from './database.ts'
+
+export const maxContentBytes = 512 * 1024 * 1024
+
+/** Others wait for a transaction, so none writes much more than this. */
+const transactionBytes = 16 * 1024 * 1024
+
+export function hashOf(bytes: Uint8Array | string): string {
+  return createHash('sha256').update(bytes).digest('hex')
+}
+
+/** Marks content as wanted, which keeps pruning from it for a while, and gives the hashes that the store lacks. */
+export async function claimContent(queries: Queries, hashes: Iterable<string>, now: number): Promise<string[]> {
+  const missing = new Set(hashes)
+  for (const batch of batchesOf([...missing])) {
+    const found = await queries
+      .updateTable('content')
+      .set({ wanted_at: now })
+      .where('hash', 'in', batch)
+      .returning('hash')
+      .execute()
+    for (const { hash } of found) missing.delete(hash)
+  }
+  return [...missing]
+}
+
+export async function insertContent(
+  queries: Queries,
+  byHash: ReadonlyMap<string, Uint8Array>,
+  now: number,
+): Promise<void> {
+  for (const batch of batchesOf(await claimContent(queries, byHash.keys(), now), 100)) {
+    const rows = batch.map((hash) => ({ hash, bytes: byHash.get(hash)! }))
+    await queries
+      .insertInto('content')
+      .values(rows.map(({ hash, bytes }) => ({ hash, size: bytes.length, wanted_at: now })))
+      .execute()
+    await queries.insertInto('content_bytes').values(rows).execute()
+  }
+}
+
+export class Content {
+  constructor(private readonly database: Database) {}
+
+  /** Which of these must still be `put`. The rest are safe from pruning for long enough to add their release. */
+  missing(hashes: Iterable<string>): Promise<string[]> {
+    return this.database.write((queries) => claimContent(queries, hashes, this.database.now()))
+  }
+
+  /** Gives the hashes, in order. It reads `contents` as it goes, so a generator need not hold them all. */
+  async put(contents: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<string[]> {
+    const hashes: string[] = []
+    const batch = new Map<string, Uint8Array>()
+    let size = 0
+    const flush = async (): Promise<void> => {
+      await this.database.write((queries) => insertContent(queries, batch, this.database.now()))
+      batch.clear()
+      size = 0
+    }
+    for await (const bytes of contents) {
+      if (bytes.length > maxContentBytes)
+        throw problem('too-large', `The store takes no file of more than ${maxContentBytes / 2 ** 20} MB`)
+      hashes.push(hashOf(bytes))
+      batch.set(hashes.at(-1)!, bytes)
+      size += bytes.length
+      if (size >= transactionBytes) await flush()
+    }
+    if (batch.size > 0) await flush()
+    return hashes
+  }
+
+  async get(hash: string): Promise<Buffer | undefined> {
+    return (await this.getMany([hash])).get(hash)
+  }
+
+  /** What the store lacks is left out. */
+  async getMany(hashes: Iterable<string>): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>()
+    for (const batch of batchesOf([...new Set(hashes)])) {
+      const rows = await this.database.read.selectFrom('content_bytes').selectAll().where('hash', 'in', batch).execute()
+      for (const { hash, bytes } of rows) found.set(hash, bytes as Buffer)
+    }
+    return found
+  }
+}

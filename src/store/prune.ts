@@ -1,0 +1,148 @@
+// Removes what nothing needs. It is safe beside a server and a deploy: whatever they touch is marked as wanted, in the
+// same transaction, and nothing is removed that was wanted within the grace period.
+import { setImmediate as breathe } from 'node:timers/promises'
+import { batchesOf, type Database, type Queries } from './database.ts'
+import { hashesOf, Releases } from './releases.ts'
+
+export interface Retention {
+  /** How long reports are kept. A node's last run outlives its report. */
+  readonly reportSeconds: number
+  /** How many releases before its current one each environment keeps, to roll back to. */
+  readonly earlierReleases: number
+}
+
+export interface Pruned {
+  readonly reports: number
+  /** Their ids. */
+  readonly releases: readonly string[]
+  readonly files: number
+  readonly bytes: number
+}
+
+const day = 86_400_000
+const grace = day / 24
+/** For how long a removed environment can be brought back, and an environment that a node has left counts for it. */
+const lingering = 14 * day
+const keptSwitches = 100
+
+async function pruneReports(database: Database, before: number): Promise<number> {
+  const size = 200
+  for (let count = 0; ; await breathe()) {
+    const removed = await database.write(async (queries) => {
+      const old = await queries
+        .selectFrom('reports')
+        .select(['certname', 'id'])
+        .where('received_at', '<', before)
+        .limit(size)
+        .execute()
+      for (const { certname, id } of old)
+        await queries.deleteFrom('reports').where('certname', '=', certname).where('id', '=', id).execute()
+      return old.length
+    })
+    count += removed
+    if (removed < size) return count
+  }
+}
+
+/** Also cuts each environment's history to its stated length. */
+async function rollbackTargets(queries: Queries, earlierReleases: number, now: number): Promise<string[]> {
+  const targets: string[] = []
+  for (const { environment } of await queries.selectFrom('switches').select('environment').distinct().execute()) {
+    const history = await queries
+      .selectFrom('switches')
+      .selectAll()
+      .where('environment', '=', environment)
+      .orderBy('sequence', 'desc')
+      .execute()
+    const latest = history[0]!
+    const isGone = latest.release_id === null && latest.at < now - lingering
+    const kept = isGone
+      ? []
+      : [...new Set(history.flatMap(({ release_id }) => release_id ?? []))].slice(0, earlierReleases + 1)
+    targets.push(...kept)
+    const stale = queries.deleteFrom('switches').where('environment', '=', environment)
+    await (
+      isGone ? stale : stale.where('sequence', '<=', latest.sequence - Math.max(keptSwitches, earlierReleases + 1))
+    ).execute()
+  }
+  return targets
+}
+
+async function releasesOfNodes(queries: Queries): Promise<(string | null)[]> {
+  await queries
+    .deleteFrom('good_releases')
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom('good_releases as later')
+          .select('later.certname')
+          .whereRef('later.certname', '=', 'good_releases.certname')
+          .where((term) => term('later.run_time', '>', term('good_releases.run_time', '+', lingering))),
+      ),
+    )
+    .execute()
+  const good = await queries.selectFrom('good_releases').select('release_id as id').distinct().execute()
+  const latest = await queries.selectFrom('nodes').select('catalog_release as id').distinct().execute()
+  return [...good, ...latest].map(({ id }) => id)
+}
+
+function pruneReleases(database: Database, earlierReleases: number, now: number): Promise<string[]> {
+  return database.write(async (queries) => {
+    const current = (await queries.selectFrom('environments').select('release_id').execute()).map(
+      (row) => row.release_id,
+    )
+    const needed = new Set([
+      ...current,
+      ...(await rollbackTargets(queries, earlierReleases, now)),
+      ...(await releasesOfNodes(queries)),
+    ])
+    const idle = await queries
+      .selectFrom('releases')
+      .select('id')
+      .where('wanted_at', '<', now - grace)
+      .execute()
+    const unneeded = idle.map(({ id }) => id).filter((id) => !needed.has(id))
+    for (const batch of batchesOf(unneeded)) {
+      await queries.deleteFrom('releases').where('id', 'in', batch).execute()
+      await queries.deleteFrom('release_entries').where('release_id', 'in', batch).execute()
+    }
+    return unneeded
+  })
+}
+
+/** Gives the sizes of what it removed. The search holds no lock, so each removal checks again that nobody came since. */
+async function pruneContent(database: Database, before: number): Promise<number[]> {
+  const { read } = database
+  const idle = await read.selectFrom('content').select('hash').where('wanted_at', '<', before).execute()
+  const unneeded = new Set(idle.map(({ hash }) => hash))
+  for (const { hash } of await read.selectFrom('bucket_files').select('hash').execute()) unneeded.delete(hash)
+  const releases = new Releases(database)
+  for (const id of await releases.ids()) {
+    const release = unneeded.size > 0 ? await releases.get(id) : undefined
+    for (const hash of release ? hashesOf(release) : []) unneeded.delete(hash)
+    await breathe()
+  }
+  const sizes: number[] = []
+  for (const batch of batchesOf([...unneeded])) {
+    await database.write(async (queries) => {
+      const removed = await queries
+        .deleteFrom('content')
+        .where('hash', 'in', batch)
+        .where('wanted_at', '<', before)
+        .returning(['hash', 'size'])
+        .execute()
+      const hashes = removed.map(({ hash }) => hash)
+      if (hashes.length > 0) await queries.deleteFrom('content_bytes').where('hash', 'in', hashes).execute()
+      sizes.push(...removed.map(({ size }) => size))
+    })
+    await breathe()
+  }
+  return sizes
+}
+
+export async function prune(database: Database, { reportSeconds, earlierReleases }: Retention): Promise<Pruned> {
+  const now = database.now()
+  const reports = await pruneReports(database, Math.max(0, now - reportSeconds * 1000))
+  const releases = await pruneReleases(database, earlierReleases, now)
+  const sizes = await pruneContent(database, now - grace)
+  return { reports, releases, files: sizes.length, bytes: sizes.reduce((sum, size) => sum + size, 0) }
+}

@@ -1,0 +1,115 @@
+// Reports as nodes sent them, and what each one changes in what is known of its node.
+import { promisify } from 'node:util'
+import * as zlib from 'node:zlib'
+import { hashOf } from './content.ts'
+import type { Database, Queries } from './database.ts'
+import { readRun, type Run } from './run.ts'
+
+export interface Receipt {
+  readonly id: string
+  readonly run: Run
+  /** False for a report that the store had already. */
+  readonly isNew: boolean
+}
+
+export interface StoredReport {
+  readonly id: string
+  readonly receivedAt: number
+  readonly run: Run
+}
+
+const clockSlack = 86_400_000
+
+/** A node whose clock was once far ahead would otherwise never have a later run. */
+function supersedes(time: number, known: number | null | undefined, now: number): boolean {
+  return (
+    known === null || known === undefined || time >= known || (known > now + clockSlack && time <= now + clockSlack)
+  )
+}
+
+async function noteLastRun(queries: Queries, certname: string, run: Run, now: number): Promise<void> {
+  const latest = { run_time: Date.parse(run.time), run: JSON.stringify(run) }
+  const known = await queries.selectFrom('nodes').select('run_time').where('certname', '=', certname).executeTakeFirst()
+  if (!supersedes(latest.run_time, known?.run_time, now)) return
+  await queries
+    .insertInto('nodes')
+    .values({ certname, ...latest })
+    .onConflict((conflict) => conflict.column('certname').doUpdateSet(latest))
+    .execute()
+}
+
+/** One for each environment, since a run in another environment leaves the node's last good set as it was. */
+async function noteGoodRelease(queries: Queries, certname: string, run: Run, now: number): Promise<void> {
+  const { source, code_id } = run.catalog
+  if (code_id === null || !(source === 'cached' || (source === 'fresh' && !run.noop))) return
+  const release = await queries
+    .selectFrom('releases')
+    .select('environment')
+    .where('id', '=', code_id)
+    .executeTakeFirst()
+  if (!release) return
+  const { environment } = release
+  const latest = { release_id: code_id, run_time: Date.parse(run.time) }
+  const known = await queries
+    .selectFrom('good_releases')
+    .select('run_time')
+    .where('certname', '=', certname)
+    .where('environment', '=', environment)
+    .executeTakeFirst()
+  if (!supersedes(latest.run_time, known?.run_time, now)) return
+  await queries
+    .insertInto('good_releases')
+    .values({ certname, environment, ...latest })
+    .onConflict((conflict) => conflict.columns(['certname', 'environment']).doUpdateSet(latest))
+    .execute()
+}
+
+export class Reports {
+  constructor(private readonly database: Database) {}
+
+  /**
+   * Takes a report's JSON, and updates the node's last run and last good release unless it has a later one. All is on
+   * the disk when the promise resolves. What is not a report of this node is a Problem with the code `bad-report`.
+   */
+  async add(certname: string, text: string): Promise<Receipt> {
+    const run = readRun(certname, text)
+    const id = hashOf(run.transaction_uuid === null ? text : `${run.transaction_uuid} ${run.time}`)
+    const body = await promisify(zlib.gzip)(text, { level: 3 })
+    return this.database.write(async (queries) => {
+      const now = this.database.now()
+      const added = await queries
+        .insertInto('reports')
+        .values({ certname, id, run_time: Date.parse(run.time), received_at: now, run: JSON.stringify(run), body })
+        .onConflict((conflict) => conflict.doNothing())
+        .returning('id')
+        .execute()
+      if (added.length === 0) return { id, run, isNew: false }
+      await noteLastRun(queries, certname, run, now)
+      await noteGoodRelease(queries, certname, run, now)
+      return { id, run, isNew: true }
+    })
+  }
+
+  /** A node's reports, the latest run first. */
+  async list(certname: string, limit = 1000): Promise<StoredReport[]> {
+    const rows = await this.database.read
+      .selectFrom('reports')
+      .select(['id', 'received_at', 'run'])
+      .where('certname', '=', certname)
+      .orderBy('run_time', 'desc')
+      .limit(limit)
+      .execute()
+    return rows.map(({ id, received_at, run }) => ({ id, receivedAt: received_at, run: JSON.parse(run) as Run }))
+  }
+
+  /** The report as it was sent. */
+  async text(certname: string, id: string): Promise<string | undefined> {
+    const row = await this.database.read
+      .selectFrom('reports')
+      .select('body')
+      .where('certname', '=', certname)
+      .where('id', '=', id)
+      .executeTakeFirst()
+    return row && (await promisify(zlib.gunzip)(row.body)).toString()
+  }
+}

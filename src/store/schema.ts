@@ -1,0 +1,36 @@
+// The tables as the latest migration leaves them. Times are milliseconds since 1970, and hashes are SHA-256 in hexadecimal.
+
+export interface Tables {
+  store_format: { version: number }
+  /** Apart from the bytes, so that marking content as wanted does not write it again. */
+  content: { hash: string; size: number; wanted_at: number }
+  content_bytes: { hash: string; bytes: Uint8Array }
+  releases: {
+    id: string
+    environment: string
+    config_version: string | null
+    added_at: number
+    wanted_at: number
+    layout: string
+  }
+  release_entries: { release_id: string; entries: string }
+  environments: { name: string; release_id: string; switched_at: number }
+  switches: { environment: string; sequence: number; release_id: string | null; reason: string; at: number }
+  nodes: {
+    certname: string
+    environment: string | null
+    catalog_release: string | null
+    catalog_at: number | null
+    run_time: number | null
+    run: string | null
+  }
+  facts: { certname: string; received_at: number; facts: string }
+  good_releases: { certname: string; environment: string; release_id: string; run_time: number }
+  reports: { certname: string; id: string; run_time: number; received_at: number; run: string; body: Uint8Array }
+  bucket_files: { certname: string; checksum: string; hash: string; path: string | null; stored_at: number }
+  authority: { id: number; key: string; chain: string; crls: string; next_serial: string }
+  certificate_requests: { certname: string; pem: string; received_at: number }
+  certificates: { serial: string; certname: string; pem: string; not_after: number }
+  certnames: { certname: string; serial: string }
+  revocations: { serial: string; revoked_at: number }
+}

@@ -1,0 +1,147 @@
+// The SQLite engine. Several processes use one file, so a writer waits its turn without holding up its event loop.
+import * as fs from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  Kysely,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+  type CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  type QueryResult,
+} from 'kysely'
+import Sqlite from 'libsql'
+import { problem } from '../diagnostics/diagnostic.ts'
+import type { Database, Queries } from './database.ts'
+
+const longestWaitSeconds = 60
+const keptStatements = 200
+
+function isBusy(error: unknown): boolean {
+  return String((error as { code?: unknown }).code).startsWith('SQLITE_BUSY')
+}
+
+/** The driver gives a blob as an ArrayBuffer. */
+function withBuffers(row: Record<string, unknown>): Record<string, unknown> {
+  for (const name in row) if (row[name] instanceof ArrayBuffer) row[name] = Buffer.from(row[name])
+  return row
+}
+
+class Connection implements DatabaseConnection {
+  private readonly sqlite: Sqlite.Database
+  private readonly statements = new Map<string, Sqlite.Statement>()
+
+  constructor(private readonly file: string) {
+    this.sqlite = new Sqlite(file)
+  }
+
+  executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    return this.patiently(() => {
+      const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql)
+      // Out of the cache while it runs: one that failed may still hold its place in the file.
+      this.statements.delete(sql)
+      const result = statement.reader
+        ? { rows: (statement.all(parameters) as Record<string, unknown>[]).map(withBuffers) as Row[] }
+        : { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) }
+      if (this.statements.size >= keptStatements) this.statements.delete(this.statements.keys().next().value!)
+      this.statements.set(sql, statement)
+      return result
+    })
+  }
+
+  async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
+    yield await this.executeQuery<Row>(query)
+  }
+
+  async run(sql: string): Promise<void> {
+    await this.patiently(() => this.sqlite.exec(sql))
+  }
+
+  /** After a full disk, SQLite has rolled back by itself. */
+  rollBack(): void {
+    if (this.sqlite.inTransaction) this.sqlite.exec('rollback')
+  }
+
+  close(): void {
+    this.statements.clear()
+    this.sqlite.close()
+  }
+
+  private async patiently<T>(attempt: () => T): Promise<T> {
+    const deadline = Date.now() + longestWaitSeconds * 1000
+    for (let pause = 1; ; pause = Math.min(pause * 2, 25)) {
+      // The driver would end the process for this.
+      if (!this.sqlite.open) throw problem('store-failed', `The store ${this.file} is closed`)
+      try {
+        return attempt()
+      } catch (error) {
+        if (!isBusy(error)) throw problem('store-failed', `The store ${this.file} failed: ${(error as Error).message}`)
+        if (Date.now() > deadline)
+          throw problem('store-busy', `Another process has held the store ${this.file} for ${longestWaitSeconds} s`)
+      }
+      await sleep(pause)
+    }
+  }
+}
+
+function queriesOn(connection: Connection): Queries {
+  const nothing = (): Promise<void> => Promise.resolve()
+  const refuse = (): Promise<void> => Promise.reject(new Error('Transactions begin in Database.write'))
+  const driver: Driver = {
+    init: nothing,
+    acquireConnection: () => Promise.resolve(connection),
+    releaseConnection: nothing,
+    destroy: nothing,
+    beginTransaction: refuse,
+    commitTransaction: refuse,
+    rollbackTransaction: refuse,
+  }
+  return new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (queries) => new SqliteIntrospector(queries),
+    },
+  })
+}
+
+export async function openSqlite(file: string, now: () => number): Promise<Database> {
+  // SQLite gives its two side files the mode of this one. Closing a file drops the process's locks on it, so one that
+  // exists is left alone.
+  if (!fs.existsSync(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 })
+  fs.accessSync(file, fs.constants.R_OK | fs.constants.W_OK)
+  const [writer, reader] = [new Connection(file), new Connection(file)]
+  await writer.run('pragma journal_mode = wal')
+  await writer.run('pragma synchronous = full; pragma foreign_keys = on; pragma journal_size_limit = 67108864')
+  const writing = queriesOn(writer)
+  let queue: Promise<unknown> = Promise.resolve()
+
+  async function transact<T>(work: (queries: Queries) => Promise<T>): Promise<T> {
+    await writer.run('begin immediate')
+    try {
+      const result = await work(writing)
+      await writer.run('commit')
+      return result
+    } finally {
+      writer.rollBack()
+    }
+  }
+
+  return {
+    read: queriesOn(reader),
+    binaryType: 'blob',
+    now,
+    write(work) {
+      const result = queue.then(() => transact(work))
+      queue = result.catch(() => undefined)
+      return result
+    },
+    async close() {
+      await queue
+      reader.close()
+      writer.close()
+    },
+  }
+}
