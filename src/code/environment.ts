@@ -120,11 +120,13 @@ export class Environment {
     return this.files.kind(file) && file
   }
 
-  /** A file as functions name it: by an absolute path, or as `module/relative`. */
+  /** A file as functions name it: by an absolute path, or as `module/relative`, which may climb out of its folder. */
   findFile(name: string, folder: 'files' | 'templates'): string | undefined {
     if (name.startsWith('/')) return this.files.kind(name) && name
     const slash = name.indexOf('/')
-    return slash < 0 ? undefined : this.moduleFile(name.slice(0, slash), folder, name.slice(slash + 1))
+    const module = slash < 0 ? undefined : this.modules.get(name.slice(0, slash))
+    const file = module && path.join(module.root, folder, name.slice(slash + 1))
+    return file && this.files.kind(file) && file
   }
 
   private siteFiles(): string[] {

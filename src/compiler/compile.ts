@@ -89,6 +89,7 @@ export function evaluateSite(compiler: Compiler): Scope {
 }
 
 export function compileCatalog(compiler: Compiler, identity: Pick<Catalog, 'version' | 'codeId' | 'uuid'>): Catalog {
+  compiler.version = identity.version
   evaluateSite(compiler)
   return finishCatalog(compiler, identity)
 }

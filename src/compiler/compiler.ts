@@ -90,6 +90,9 @@ export class Compiler {
   watchesUnresolved = false
   watchesProbed = false
 
+  /** The catalog's version. A compile that only looks things up has none. */
+  version: string | number | undefined
+
   /** Each is warned of once. */
   readonly unknownVariables = new Set<string>()
 

@@ -109,9 +109,11 @@ export function evaluateContainer(resource: DraftResource): void {
   resource.evaluated = true
   const { compiler } = declarer
   try {
-    if (definition.kind === 'class') placeInStage(resource, declarer)
     resource.takeScopeTags()
-    for (const { unresolved } of resource.settings.values()) if (unresolved?.length) return
+    if (resource.isMarked()) {
+      if (definition.kind === 'class') placeInStage(resource, declarer)
+      return
+    }
     if (evaluationOf(resource)?.onUnresolved) compiler.watchesUnresolved = true
     compiler.deeper(resource.at, () => {
       const scope = scopeFor(resource, definition, declarer)
@@ -120,6 +122,8 @@ export function evaluateContainer(resource: DraftResource): void {
         compiler.draft.classes.push(definition.name)
       }
       bindParameters(resource, definition, scope)
+      // Only now, since a parameter named `stage` may take its value from Hiera or from its default.
+      if (definition.kind === 'class') placeInStage(resource, declarer)
       runBody(definition.body, scope)
     })
   } catch (thrown) {

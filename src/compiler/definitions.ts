@@ -162,7 +162,8 @@ export class Definitions {
     const inner = file.slice(`${this.compiler.environment.modules.get(moduleName)!.root}/manifests/`.length, -3)
     const expected = inner === 'init' ? moduleName : `${moduleName}::${inner.replaceAll('/', '::')}`
     for (const definition of program.definitions) {
-      if (definition.kind === 'node' || !`${definition.name.toLowerCase()}::`.startsWith(`${expected}::`)) {
+      // Puppet compares letters, not segments, so the file of `a::b` may also define `a::b_old`.
+      if (definition.kind === 'node' || !definition.name.toLowerCase().startsWith(expected)) {
         const message = `This file may define only '${expected}' and what lies below that name`
         throw problem('wrong-definition', message, definition)
       }

@@ -77,7 +77,10 @@ export class Draft {
     let group = this.types.get(of.type)
     if (!group) this.types.set(of.type, (group = { of, resources: [], byName: new Map() }))
     const names = [title]
-    if (of.kind === 'compilable_type' || of.kind === 'defined_type') {
+    // What an unresolved value leaves of a name says nothing of what the resource would manage.
+    const isNamed =
+      !resource.scope?.compiler.watchesUnresolved || !resource.isMarked(['name', 'alias', ...(of.naming?.keys ?? [])])
+    if (isNamed && (of.kind === 'compilable_type' || of.kind === 'defined_type')) {
       const key = keyOf(of, title, resource)
       if (key === undefined) {
         throw problem('bad-title', `The title of ${resource.reference} fits none of its type's patterns`, resource.at)

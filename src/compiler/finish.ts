@@ -42,6 +42,15 @@ function handDown(main: DraftResource): void {
 function checkReferences(resource: DraftResource, draft: Draft, faults: Diagnostic[]): void {
   for (const name of relationships) {
     const setting = resource.settings.get(name)
+    // The resource is never applied, but what it does name still orders others.
+    if (setting?.unresolved?.length) {
+      const isThere = (value: Value): boolean => {
+        const reference = readReference(value)
+        return reference !== undefined && draft.find(reference.type, reference.title) !== undefined
+      }
+      resource.set(name, { ...setting, value: flatten(setting.value).filter(isThere) })
+      continue
+    }
     for (const value of flatten(setting?.value ?? null)) {
       if (value === null) continue
       const reference = readReference(value)

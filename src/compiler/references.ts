@@ -16,10 +16,9 @@ export function referenceOf(value: Value): Reference | undefined {
   return { type: value.typeName!, title: value.title }
 }
 
-/** Also takes a string, in the catalog's spelling or with the title in quotes. */
+/** Also takes a string, in the catalog's spelling. */
 export function readReference(value: Value): Reference | undefined {
-  if (typeof value !== 'string') return referenceOf(value)
-  return parseReference(value.replace(/^([\w:]+)\[(['"])(.*)\2\]$/s, '$1[$3]'))
+  return typeof value === 'string' ? parseReference(value) : referenceOf(value)
 }
 
 export function referenceValue({ type, title }: Reference): Value {

@@ -27,7 +27,10 @@ function evaluateOperand(expression: Expression, scope: Scope): Operand {
     return evaluateOperand(expression.operand, scope)
   const references = new Map<string, Reference>()
   for (const value of flatten(evaluate(expression, scope))) {
-    const reference = readReference(value)
+    // Only beside an arrow may a string have its title in quotes.
+    const reference = readReference(
+      typeof value === 'string' ? value.replace(/^([\w:]+)\[(['"])(.*)\2\]$/s, '$1[$3]') : value,
+    )
     if (!reference)
       throw problem('bad-relationship', `${inspect(value)} is not a resource, so it cannot be chained`, expression)
     references.set(referenceTo(reference), reference)

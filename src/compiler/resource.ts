@@ -81,6 +81,12 @@ export class DraftResource {
     if (name === 'tag') this.addTags(setting.value, setting.at)
   }
 
+  /** Whether one of these attributes, or any at all, was computed from an unresolved value. */
+  isMarked(names: Iterable<string> = this.settings.keys()): boolean {
+    for (const name of names) if (this.settings.get(name)?.unresolved?.length) return true
+    return false
+  }
+
   /** Whether the type has an attribute of its own by this name. */
   declares(name: string): boolean {
     const { naming, definition } = this.of

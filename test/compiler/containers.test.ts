@@ -150,6 +150,38 @@ cases([
     { order: 'Class[C] D[a] Notify[a] Notify[b]' },
   ],
   [
+    'what an unresolved value leaves of a key or a reference is not checked',
+    `evaluation(on_unresolved => skip)
+    file { z: path => "\${nope}"; w: path => "\${nope}", require => [File[z], File["/a/\${nope}"]] }`,
+    { has: { 'File[w]': { path: '', require: ['File[z]'] } } },
+  ],
+  [
+    'a parameter named stage places its class by its default, and so the classes that it includes',
+    "stage { pre: } class a($stage = pre) { include b } class b { notice(defined('$stage')) } include a",
+    { has: { 'Class[A]': { stage: 'pre' }, 'Class[B]': { stage: 'pre' } }, says: ['false'] },
+  ],
+  [
+    "a default stage outweighs the includer's",
+    'stage { pre: } class o { include a } class a($stage = main) { include b } class b { } class { o: stage => pre }',
+    { has: { 'Class[A]': { stage: 'main' }, 'Class[B]': {} } },
+  ],
+  ['a default stage must exist', 'class a(\n$stage = nope) { }\ninclude a', { fails: 'unknown-stage site.pp:2' }],
+  [
+    'a manifest may define any name that starts as its own does',
+    'include m::a, m::ab',
+    { files: { 'modules/m/manifests/a.pp': 'class m::a { } class m::ab { }' }, order: 'Class[M::A] Class[M::Ab]' },
+  ],
+  [
+    'a title in quotes is read beside an arrow',
+    `notify { [a, b]: } "Notify['a']" -> Notify[b]`,
+    { has: { 'Notify[a]': { before: ['Notify[b]'] } } },
+  ],
+  [
+    'the quotes are part of the title in an attribute',
+    `notify { a: ; b: require => "Notify['a']" }`,
+    { fails: 'unknown-resource site.pp:1' },
+  ],
+  [
     'an unresolved title is refused',
     `evaluation(on_unresolved => skip)\n$a = "x$nope"\nnotify { $a: }`,
     { fails: 'unresolved-title site.pp:3' },

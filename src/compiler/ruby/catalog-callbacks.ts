@@ -39,6 +39,7 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
     },
     'catalog.resources': () => draft.resources.map(({ type, title }) => [type, title]),
     'catalog.classes': () => draft.classes,
+    'catalog.version': () => ruby.compiler.version,
     'catalog.tags': () => [...draft.tags],
     'catalog.knows_type': (name: string) => definitions.isResourceType(name),
     'resource.details': (type: string, title: string) => detailsOf(declared(type, title)),

@@ -29,6 +29,10 @@ module Puppet
           Set.new(Bunraku::Bridge.call('catalog.tags'))
         end
 
+        def version
+          Bunraku::Bridge.call('catalog.version')
+        end
+
         def name
           Compiler.node.name
         end
