@@ -19,7 +19,9 @@ export function unknownParameter(resource: DraftResource, name: string, { at }: 
   return error('unknown-parameter', `${resource.reference} has no parameter '${name}'`, at, { help, notes })
 }
 
-function lookUpParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
+/** Gives the parameters that the data sets to `:undef`. */
+function lookUpParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): Set<Parameter> {
+  const undefs = new Set<Parameter>()
   const caller = new Invocation('lookup', definition, scope)
   for (const parameter of definition.parameters) {
     if ((resource.get(parameter.name) ?? null) !== null) continue
@@ -27,13 +29,15 @@ function lookUpParameters(resource: DraftResource, definition: ContainerDefiniti
     try {
       const found = scope.compiler.hiera.lookup(key, caller)
       // A null in data satisfies a required parameter, but gives way to a default.
-      if (found && (found.value !== null || !parameter.default)) {
+      if (found?.isUndef) undefs.add(parameter)
+      if (found && (found.value !== null || found.isUndef || !parameter.default)) {
         resource.set(parameter.name, { value: found.value, at: found.at, author: definition })
       }
     } catch (thrown) {
       throw reachedFrom(thrown, `while looking up ${key}`, parameter)
     }
   }
+  return undefs
 }
 
 function missingParameter(resource: DraftResource, definition: ContainerDefinition, parameter: Parameter): Diagnostic {
@@ -64,7 +68,7 @@ function refuse(faults: readonly (Diagnostic | undefined)[]): void {
 export function bindParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
   const { parameters } = definition
   const unknown = [...resource.settings].map(([name, setting]) => unknownParameter(resource, name, setting))
-  if (definition.kind === 'class') lookUpParameters(resource, definition, scope)
+  const undefs = definition.kind === 'class' ? lookUpParameters(resource, definition, scope) : undefined
   // Only now, since in Puppet the data of a class's parameters does not see the class's own `%{title}`.
   const title = definition.kind === 'class' ? definition.name : resource.givenTitle
   scope.variables.set('title', title).set('name', resource.get('name') ?? title)
@@ -72,7 +76,7 @@ export function bindParameters(resource: DraftResource, definition: ContainerDef
   refuse([...unknown, ...missing.map((parameter) => missingParameter(resource, definition, parameter))])
 
   const defaulted = parameters.filter(
-    (parameter) => parameter.default && (resource.get(parameter.name) ?? null) === null,
+    (parameter) => parameter.default && (resource.get(parameter.name) ?? null) === null && !undefs?.has(parameter),
   )
   for (const { name } of defaulted) resource.settings.delete(name)
   for (const [name, { value, at }] of resource.settings) if (name !== 'name') scope.assign(name, value, at)

@@ -1,3 +1,4 @@
+import * as path from 'node:path'
 import { Hash } from '../values/hash.ts'
 import { isArray } from '../values/value.ts'
 import type { Section } from './config-reader.ts'
@@ -14,29 +15,42 @@ const backends = new Map<string, { backend: Backend; extension: string }>([
 /** Stands for the `codedir` setting at the start of a datadir. */
 export const codeDirMark = '\0codedir'
 
+const defaultDatadir = `${codeDirMark}/environments/%{::environment}/hieradata`
+
 /** Version 3 goes through the whole hierarchy once for each backend, so each backend is one level. */
 export function readVersion3(top: Section): Pick<Config, 'hierarchy' | 'hashMerge'> {
   const list = (key: string, fallback: readonly string[]): Template[] => {
     const value = top.hash.get(key) ?? null
+    if (isArray(value) && value.length === 0) return []
     const texts = value === null ? fallback : isArray(value) ? top.texts(key)! : [top.text(key)!]
     return texts.map((text, index) => ({ text, at: top.at(key, index) }))
   }
   const named = list('backends', ['yaml']).map(({ text }) => text)
   const templates = list('hierarchy', ['nodes/%{::trusted.certname}', 'common'])
-  const hierarchy = named.map((name): Level => {
+  const hierarchy = named.map((name, index): Level => {
+    if (named.indexOf(name) < index) throw top.fault(`The backend '${name}' is listed twice`, 'backends')
+    const own = top.hash.get(name) ? top.section(name) : undefined
+    // The hiera.yaml that came with Puppet 3 and 4 leaves `:datadir:` empty.
+    const datadir = (own?.hash.get('datadir') && own.text('datadir')) || defaultDatadir
     const known = backends.get(name)
     if (!known) {
-      const help = 'Use a hiera.yaml of version 5, with a data_hash, lookup_key or data_dig backend.'
-      throw top.fault(`The Hiera 3 backend '${name}' is not supported`, 'backends', help)
+      const settings = new Hash(top.hash).set(name, new Hash(own?.hash).set('datadir', datadir))
+      return {
+        name,
+        at: top.at('backends', index),
+        backend: { kind: 'hiera3', name },
+        options: settings,
+        datadir,
+        templates,
+      }
     }
-    const own = top.hash.get(name) ? top.section(name) : undefined
     const extension = own?.text('extension')
     return {
       name,
       at: top.at('backends'),
       backend: known.backend,
       options: new Hash(name === 'eyaml' ? own?.hash : undefined),
-      datadir: own?.text('datadir') ?? `${codeDirMark}/environments/%{::environment}/hieradata`,
+      datadir,
       form: 'path',
       templates,
       extension: extension === undefined ? known.extension : `.${extension}`,
@@ -63,6 +77,19 @@ export function readVersion3(top: Section): Pick<Config, 'hierarchy' | 'hashMerg
   const merge = new Hash(options).set('strategy', 'unconstrained_deep')
   // What version 3 calls `deep` lets the lower level win.
   return { hierarchy, hashMerge: { ...parseStrategy(merge), name: behaviour === 'deep' ? 'reverse_deep' : 'deep' } }
+}
+
+/** A level of version 5 that names a `hiera3_backend`. Such a backend adds its own extension to each path. */
+export function withOldBackend(level: Level, root: string): Level {
+  const { name } = level.backend
+  const known = backends.get(name)
+  if (known) return { ...level, ...known }
+  const templates = level.templates.map(({ text, at }) => ({
+    text: text.endsWith(`.${name}`) ? text.slice(0, -name.length - 1) : text,
+    at,
+  }))
+  const own = new Hash(level.options).set('datadir', path.resolve(root, level.datadir))
+  return { ...level, form: undefined, templates, options: new Hash().set(name, own) }
 }
 
 export function readVersion4(top: Section): Level[] {

@@ -4,7 +4,7 @@ import type { Span } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
 import { toText } from '../values/print.ts'
 import { Section } from './config-reader.ts'
-import { readVersion3, readVersion4 } from './config-old.ts'
+import { readVersion3, readVersion4, withOldBackend } from './config-old.ts'
 import type { Strategy } from './strategy.ts'
 
 export type LayerName = 'global' | 'environment' | 'module'
@@ -12,8 +12,8 @@ export type LayerName = 'global' | 'environment' | 'module'
 const backendKinds = ['data_hash', 'lookup_key', 'data_dig'] as const
 
 export interface Backend {
-  /** `data_function` is the `MODULE::data()` that a metadata.json may still ask for. */
-  readonly kind: (typeof backendKinds)[number] | 'data_function'
+  /** `data_function` is the `MODULE::data()` that a metadata.json may still ask for. `hiera3` is a Ruby class written for Hiera 3. */
+  readonly kind: (typeof backendKinds)[number] | 'data_function' | 'hiera3'
   readonly name: string
 }
 
@@ -33,6 +33,8 @@ export interface Level {
   readonly templates: readonly Template[]
   /** For `mapped_paths`: the variable that holds the collection, and the one that each element is given as. */
   readonly mapping?: readonly [collection: string, element: string] | undefined
+  /** One more path, above the others: the third argument of `hiera()`. */
+  readonly onTop?: string | undefined
   /** What versions 3 and 4 add to a path that lacks it. */
   readonly extension?: string | undefined
 }
@@ -53,7 +55,7 @@ export function readConfig(file: DataFile, layer: LayerName): Config {
   const top = new Section(file, file.value instanceof Hash ? file.value : new Hash(), 'hiera.yaml')
   const version = top.hash.get('version') ?? 3
   const where = { path: file.source.path, root: path.dirname(file.source.path) }
-  if (version === 5) return { ...where, version, ...readVersion5(top, layer) }
+  if (version === 5) return { ...where, version, ...readVersion5(top, layer, where.root) }
   if (version === 4) {
     if (layer === 'global') throw top.fault('The global hiera.yaml cannot be of version 4', 'version')
     return { ...where, version, hierarchy: readVersion4(top) }
@@ -65,7 +67,7 @@ export function readConfig(file: DataFile, layer: LayerName): Config {
 const locationKeys = ['path', 'paths', 'glob', 'globs', 'uri', 'uris', 'mapped_paths'] as const
 const defaultKeys = [...backendKinds, 'datadir', 'options']
 
-function readVersion5(top: Section, layer: LayerName): Pick<Config, 'hierarchy' | 'defaultHierarchy'> {
+function readVersion5(top: Section, layer: LayerName, root: string): Pick<Config, 'hierarchy' | 'defaultHierarchy'> {
   top.allowOnly(['version', 'defaults', 'hierarchy', 'default_hierarchy', 'plan_hierarchy'])
   const defaults = top.hash.get('defaults') ? top.section('defaults') : undefined
   defaults?.allowOnly(defaultKeys)
@@ -88,12 +90,11 @@ function readVersion5(top: Section, layer: LayerName): Pick<Config, 'hierarchy' 
   }
   const levels = (key: string): Level[] | undefined =>
     top.levels(key)?.map(({ name, level }) => {
-      if (level.hash.has('hiera3_backend')) {
-        const help = 'Use a backend of version 5: data_hash, lookup_key or data_dig.'
-        throw level.fault('Backends written for Hiera 3 are not supported', 'hiera3_backend', help)
-      }
-      level.allowOnly(['name', ...defaultKeys, ...locationKeys])
-      return levelWith(name, level, level)
+      level.allowOnly(['name', 'hiera3_backend', ...defaultKeys, ...locationKeys])
+      if (!level.hash.has('hiera3_backend')) return levelWith(name, level, level)
+      if (layer !== 'global')
+        throw level.fault("Only the global hiera.yaml may have a 'hiera3_backend'", 'hiera3_backend')
+      return withOldBackend(levelWith(name, level, level), root)
     })
   const defaultHierarchy = levels('default_hierarchy')
   if (defaultHierarchy && layer !== 'module') {
@@ -103,8 +104,8 @@ function readVersion5(top: Section, layer: LayerName): Pick<Config, 'hierarchy' 
 }
 
 function backendOf(section: Section): Backend | undefined {
-  const kind = section.oneOf(backendKinds)
-  return kind && { kind, name: section.text(kind)! }
+  const key = section.oneOf([...backendKinds, 'hiera3_backend'])
+  return key && { kind: key === 'hiera3_backend' ? 'hiera3' : key, name: section.text(key)! }
 }
 
 function optionsOf(section: Section): Hash | undefined {

@@ -11,8 +11,10 @@ import { LookupContext, NotFound } from './context.ts'
 import { Eyaml } from './eyaml.ts'
 import { interpolate } from './interpolate.ts'
 import type { Segment } from './key.ts'
+import { oldBackendFunction, oldBackendRequest } from './old-backend.ts'
 import type { Search } from './search.ts'
 import type { Session } from './session.ts'
+import { keywordSymbols } from './symbols.ts'
 import { retrace, type Traced } from './traced.ts'
 
 /** One location of one level, with its variables filled in. */
@@ -111,7 +113,7 @@ class FileSource implements DataSource {
     const written = this.peek(root)
     if (!written) return undefined
     const value = search.reading(placeOf(this.file!, root), `in the value of '${root}'`, () => {
-      checkValue(root, written.value)
+      checkValue(root, written.value, this.session)
       return this.expand(root, written.value, search)
     })
     return retrace(written, value, this.session.aliased)
@@ -160,12 +162,13 @@ class BackendSource implements DataSource {
     const { kind, name } = level.backend
     let value: Value | undefined
     if (kind === 'lookup_key') value = this.ask(root, root, search)
+    else if (kind === 'hiera3') value = this.call([root], search)
     else if (kind === 'data_dig') {
       value = this.ask(identityOf(segments), segments, search)
       if (value !== undefined) value = segments.slice(1).reduceRight(wrap, value)
     } else {
       value = (this.data ??= this.wholeHash(search)).get(root)
-      if (value !== undefined) value = interpolate(checkValue(root, value), search)
+      if (value !== undefined) value = interpolate(checkValue(root, value, this.session), search)
     }
     return value === undefined ? undefined : { value, origin: address === undefined ? name : `${name}(${address})` }
   }
@@ -174,7 +177,7 @@ class BackendSource implements DataSource {
   private ask(name: string, key: Value, search: Search): Value | undefined {
     let value = this.answers.get(name)
     if (value === undefined && (value = this.call([key], search)) !== undefined) {
-      this.answers.set(name, checkValue(name, value))
+      this.answers.set(name, checkValue(name, value, this.session))
     }
     return value
   }
@@ -199,6 +202,13 @@ class BackendSource implements DataSource {
     context.search = search
     search.at = level.at
     try {
+      if (level.backend.kind === 'hiera3') {
+        return search.caller.callFunction(oldBackendFunction, [
+          ...first,
+          oldBackendRequest(this.location, search),
+          context,
+        ])
+      }
       const args = level.backend.kind === 'data_function' ? [] : [...first, all, context]
       return search.caller.callFunction(level.backend.name, args)
     } catch (thrown) {
@@ -216,9 +226,11 @@ function wrap(value: Value, segment: Segment): Value {
   return isIndex ? [...Array<Value>(segment).fill(null), value] : new Hash([[segment, value]])
 }
 
-function checkValue(key: string, value: Value): Value {
+function checkValue(key: string, value: Value, session: Session): Value {
   if (typeof value !== 'object' || value === null) return value
-  if (value instanceof YamlSymbol) {
+  if (value instanceof YamlSymbol && keywordSymbols.has(value.name)) {
+    session.hasSymbols = true
+  } else if (value instanceof YamlSymbol) {
     throw problem(
       'hiera-bad-value',
       `The value of '${key}' holds text that starts with a colon, which YAML reads as a symbol`,
@@ -226,7 +238,7 @@ function checkValue(key: string, value: Value): Value {
       { help: 'Put it in quotes.' },
     )
   }
-  if (isArray(value)) for (const element of value) checkValue(key, element)
+  if (isArray(value)) for (const element of value) checkValue(key, element, session)
   for (const [name, element] of value instanceof Hash ? value : []) {
     if (typeof name !== 'string' && !isNumeric(name)) {
       const help =
@@ -234,7 +246,7 @@ function checkValue(key: string, value: Value): Value {
       const message = `The value of '${key}' has the key ${inspect(name)}, but keys must be strings or numbers`
       throw problem('hiera-bad-value', message, undefined, { help })
     }
-    checkValue(key, element)
+    checkValue(key, element, session)
   }
   return value
 }

@@ -14,6 +14,7 @@ import { Merge, mergeHashes, originOf, unfit } from './merge.ts'
 import { Search, type StandIns } from './search.ts'
 import { Session, type HieraOptions } from './session.ts'
 import { firstFound, type Strategy } from './strategy.ts'
+import { withoutSymbols } from './symbols.ts'
 import { partOf, type Traced } from './traced.ts'
 
 export type { HieraOptions }
@@ -31,6 +32,8 @@ export interface Found {
   readonly at?: Place | undefined
   /** Whether it holds decrypted text, which no message may show. */
   readonly secret: boolean
+  /** Written as `:undef`, which unlike a null outweighs the default of a class's parameter. */
+  readonly isUndef?: boolean
 }
 
 interface Key {
@@ -107,10 +110,11 @@ export class Hiera {
     const merged = this.session.guard(text, () => this.searchLayers(key, layers, options, caller, request, explanation))
     if (!merged) return undefined
     const secret = this.session.secrets.within(merged.value)
-    const value = options?.conversion ? this.convert(text, merged.value, options, caller, secret) : merged.value
+    const plain = this.session.hasSymbols ? withoutSymbols(merged.value) : merged.value
+    const value = options?.conversion ? this.convert(text, plain, options, caller, secret) : plain
     if (typeof value === 'object' && value !== null && value === merged.value) this.session.aliased.set(value, merged)
     if (explanation) Object.assign(explanation, { merged, value })
-    return { value, at: originOf(merged), secret }
+    return { value, at: originOf(merged), secret, isUndef: value === null && merged.value !== null }
   }
 
   private searchLayers(
@@ -201,6 +205,7 @@ export class Hiera {
     const merge = new Merge<DataSource>(strategy, (source) => {
       const search = old && oldLayer?.levels.includes(source.location.level) ? old : usual
       if (explanation) search.remarks = []
+      search.strategy = strategy
       const found = source.find(key.root, key.segments, search)
       explanation?.answers.set(source, { found, remarks: search.remarks! })
       return found

@@ -41,10 +41,7 @@ export class Layer {
 
   /** With one more path on top of each level: the third argument of `hiera()`. */
   resolveUnder(top: string, caller: Caller): Resolved {
-    const levels = this.levels.map((level) => ({
-      ...level,
-      templates: [{ text: top, at: level.at }, ...level.templates],
-    }))
+    const levels = this.levels.map((level) => ({ ...level, onTop: top }))
     return new Layer(this.session, this.name, this.config, levels).resolveAnew(caller)
   }
 
@@ -56,7 +53,11 @@ export class Layer {
     const { session, module } = this
     const where = `in the level '${level.name}'`
     const search = new Search(session, caller)
-    const options = search.reading(level.at, where, () => interpolate(level.options, search) as Hash)
+    // A backend of version 3 is given its settings as they are written, and walks the hierarchy itself.
+    const isRaw = level.backend.kind === 'hiera3' && this.config.version === 3
+    const options = isRaw
+      ? level.options
+      : search.reading(level.at, where, () => interpolate(level.options, search) as Hash)
     const open = (address?: string, written?: string): DataSource =>
       openSource(session, { level, module, options, address, written })
     if (!level.form) return [open()]
@@ -68,7 +69,8 @@ export class Layer {
       this.config.root,
       datadir.replace(codeDirMark, () => session.options.codeDir ?? '.'),
     )
-    return level.templates.flatMap((template) => {
+    const top = level.onTop === undefined ? [] : [{ text: level.onTop, at: level.at }]
+    return [...top, ...level.templates].flatMap((template) => {
       if (level.form === 'glob') {
         return globInOrder(session.options.files, folder, fill(template)).map((file) => open(file, template.text))
       }

@@ -7,6 +7,7 @@ import type { Caller } from './caller.ts'
 import type { Interpolating } from './interpolate.ts'
 import type { Secrets } from './secrets.ts'
 import type { Session } from './session.ts'
+import type { Strategy } from './strategy.ts'
 
 /** What a call of `lookup` supplies in place of data. Both stand in for variables too. */
 export interface StandIns {
@@ -24,6 +25,8 @@ export class Search implements Interpolating {
   at: Span | undefined
   /** Set while an explanation is wanted. */
   remarks: Remark[] | undefined
+  /** How the answers will be merged. A backend of version 3 merges its own. */
+  strategy: Strategy | undefined
   private concealed = false
 
   constructor(

@@ -34,6 +34,8 @@ export class Session {
   readonly unsetVariables = new Map<string, Place | undefined>()
   /** Where the parts of each array and hash that a lookup gave were written. */
   readonly aliased = new WeakMap<object, Traced>()
+  /** Some value that was read holds `:undef` or `:default`. */
+  hasSymbols = false
   private readonly said = new Set<string | DataFile>()
   private readonly underWay: string[] = []
   private nestedLookups = 0

@@ -5,6 +5,7 @@ import type { DataFormat } from '../../hiera/cache.ts'
 import { readData } from '../../hiera/data-source.ts'
 import { Eyaml } from '../../hiera/eyaml.ts'
 import type { Found, LookupRequest } from '../../hiera/hiera.ts'
+import { oldBackendFunction } from '../../hiera/old-backend.ts'
 import { describeSafely } from '../../hiera/secrets.ts'
 import { firstFound, parseStrategy, type Strategy } from '../../hiera/strategy.ts'
 import { Hash } from '../../values/hash.ts'
@@ -170,6 +171,23 @@ export const lookupFunctions: FunctionFamily<CompilerCall> = {
   hocon_data: takes([arg.hash, context], ([options], call: CompilerCall) => {
     const file = pathOf(options, call)
     return call.compiler.ruby.run('hocon.load', [file], file, { call, args: [] })
+  }),
+  [oldBackendFunction]: takes([arg.string, arg.hash, context], ([key, request, given], call: CompilerCall) => {
+    const { ruby, environment } = call.compiler
+    const name = request.get('name') as string
+    const file = environment.pluginFile(`hiera/backend/${name}_backend.rb`)
+    const message = [ruby.numberOf(call.scope), key, request, given]
+    const found = ruby.run('hiera.lookup', message, file ?? `The Hiera 3 backend '${name}'`, { call, args: [] })
+    if (found === false) {
+      const help = 'Puppet goes on without it too. If its data matters, put it in a module or install its gem.'
+      call.hiera.session.warnOnce(
+        'hiera-missing-backend',
+        `There is no Hiera 3 backend '${name}'`,
+        given.search.at,
+        help,
+      )
+    }
+    return isArray(found) ? found[0]! : given.callMethod('not_found', [])
   }),
   eyaml_lookup_key: takes([arg.string, arg.hash, context], ([key, options, given], call: CompilerCall) => {
     const value = dataOf(options, 'yaml', call).get(key)

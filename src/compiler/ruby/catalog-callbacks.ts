@@ -1,5 +1,6 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
+import { mergeForOldBackend } from '../../hiera/old-backend.ts'
 import type { Callbacks } from '../../ruby/bridge.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
@@ -56,6 +57,7 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
       const parameters = new Hash(definition.parameters.map((each) => [each.name, each.default ? true : null]))
       return [definition.name, file, line, parameters, definition.parent ?? null]
     },
+    'hiera.merge': mergeForOldBackend,
     'node.name': () => node.name,
     'module.root': (name: string) => environment.modules.get(name)?.root,
     'module.names': () => [...environment.modules.keys()],
