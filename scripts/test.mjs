@@ -7,7 +7,15 @@ import * as path from 'node:path'
 import { build, installDependencies, installSystemPackages, isRoot, root, succeeds } from './lib/setup.mjs'
 
 const conformanceRunner = path.join(root, '../shared/conformance/run')
-const conformanceSuites = ['sites']
+const conformanceSuites = [
+  'sites',
+  'language',
+  'lookup',
+  'modules',
+  'reports',
+  'apply',
+  ...['hiera', 'explain', 'ordering'].map((name) => `beyond/${name}.cases`),
+]
 
 const tally = { passed: 0, failed: 0 }
 

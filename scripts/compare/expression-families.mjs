@@ -129,9 +129,11 @@ type Name = Pattern[/\\A[a-z]+\\z/]
 type Tree = Array[Variant[Integer, Tree]]`
 
 export const families = {
-  arithmetic: any(code`(${or(any(number, number, number, numericString))}) ${words('+ - * / %')} (${or(any(small, number))})`,
-// Ruby would really build the result of a huge shift.
- code`(${number}) ${words('<< >>')} (${any(small, words('63 64 -70 2.5'))})`),
+  arithmetic: any(
+    code`(${or(any(number, number, number, numericString))}) ${words('+ - * / %')} (${or(any(small, number))})`,
+    // Ruby would really build the result of a huge shift.
+    code`(${number}) ${words('<< >>')} (${any(small, words('63 64 -70 2.5'))})`,
+  ),
   operators: any(
     code`(${any(array, hash)}) ${words('+ - <<')} (${value})`,
     code`(${value}) ${words('== != in')} (${value})`,
