@@ -1,5 +1,6 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
+import { mergeForOldBackend } from '../../hiera/old-backend.ts'
 import type { Callbacks } from '../../ruby/bridge.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
@@ -39,6 +40,7 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
     },
     'catalog.resources': () => draft.resources.map(({ type, title }) => [type, title]),
     'catalog.classes': () => draft.classes,
+    'catalog.version': () => ruby.compiler.version,
     'catalog.tags': () => [...draft.tags],
     'catalog.knows_type': (name: string) => definitions.isResourceType(name),
     'resource.details': (type: string, title: string) => detailsOf(declared(type, title)),
@@ -55,6 +57,7 @@ export function catalogCallbacks(ruby: RubyCode): Callbacks {
       const parameters = new Hash(definition.parameters.map((each) => [each.name, each.default ? true : null]))
       return [definition.name, file, line, parameters, definition.parent ?? null]
     },
+    'hiera.merge': mergeForOldBackend,
     'node.name': () => node.name,
     'module.root': (name: string) => environment.modules.get(name)?.root,
     'module.names': () => [...environment.modules.keys()],
