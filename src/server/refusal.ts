@@ -1,0 +1,30 @@
+// The answers that are not 200, in the shapes that Puppet's agent prints well.
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    /** Puppet's `issue_kind`. A refusal that has none is sent as plain text. */
+    readonly kind?: string,
+    /** More fields for the body. */
+    readonly details?: Readonly<Record<string, unknown>>,
+  ) {
+    super(message)
+  }
+}
+
+export class Busy extends Refusal {
+  constructor(
+    why: string,
+    readonly retryAfter: number,
+  ) {
+    super(503, `Service Unavailable: ${why}`, 'RUNTIME_ERROR')
+  }
+}
+
+export const badRequest = (why: string, kind = 'RUNTIME_ERROR'): Refusal =>
+  new Refusal(400, `Bad Request: ${why}`, kind)
+export const forbidden = (why: string): Refusal => new Refusal(403, `Forbidden request: ${why}`)
+export const notFound = (why: string): Refusal => new Refusal(404, `Not Found: ${why}`, 'RESOURCE_NOT_FOUND')
+export const unknownEnvironment = (name: string): Refusal =>
+  new Refusal(404, `Not Found: Could not find environment '${name}'`, 'RUNTIME_ERROR')
