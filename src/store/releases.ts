@@ -109,6 +109,16 @@ export class Releases {
     return row?.environment
   }
 
+  /** It is the one part of a release that a later deploy of the same files can change. */
+  async configVersionOf(id: string): Promise<string | undefined> {
+    const row = await this.database.read
+      .selectFrom('releases')
+      .select('config_version')
+      .where('id', '=', id)
+      .executeTakeFirst()
+    return row?.config_version ?? undefined
+  }
+
   /** The ids of all releases in the store. */
   async ids(): Promise<string[]> {
     return (await this.database.read.selectFrom('releases').select('id').execute()).map(({ id }) => id)
