@@ -2,6 +2,7 @@
 import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { peakMemory, race, timeOnce } from './measure.ts'
+import { measureServer } from './server.ts'
 import {
   layOutShop,
   webModules,
@@ -124,10 +125,40 @@ function files(materials: Materials): Row[] {
   ]
 }
 
+async function server(materials: Materials): Promise<Row[]> {
+  const root = layOutShop(materials, webName, webModules)
+  const environments = path.dirname(root)
+  const flags = ['--environmentpath', environments, '--vardir', `${materials.scratch}/server`, '--certname', workerName]
+  const ours = await measureServer([...bunraku, 'server', ...flags, '--autosign', 'true'], root)
+  // The site's own environment_timeout would have puppetserver parse all code again for each request.
+  fs.writeFileSync(
+    `${root}/environment.conf`,
+    fs.readFileSync(`${root}/environment.conf`, 'utf8').replace(/^environment_timeout.*/m, ''),
+  )
+  const peer = [`${materials.conformance}/../tools/with-puppetserver`, environments, 'sleep', 'infinity']
+  const theirs = await measureServer(['env', 'PUPPETSERVER_SETTINGS=environment_timeout = unlimited', ...peer], root)
+  const times = (figure: 'cpuSeconds' | 'firstCatalog'): Map<string, number> =>
+    new Map([
+      ['bunraku', ours[figure]],
+      ['puppetserver', theirs[figure]],
+    ])
+  return [
+    versus('Warm server, CPU time for the web node', times('cpuSeconds'), 'puppetserver'),
+    [
+      'Its peak memory, Ruby included',
+      `${ours.megabytes.toFixed(0)} MB`,
+      `puppetserver ${theirs.megabytes.toFixed(0)} MB`,
+      '',
+    ],
+    versus('From a cold start to its first catalog', times('firstCatalog'), 'puppetserver'),
+  ]
+}
+
 export const jobs: Readonly<Record<string, (materials: Materials) => Row[] | Promise<Row[]>>> = {
   worker,
   compile,
   lookup,
   large: largeCatalog,
   files,
+  server,
 }

@@ -8,7 +8,7 @@ export interface Subject {
 }
 
 // Node reads this file of certificates at start-up, which takes longer than many of the jobs that are timed.
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, LANG: 'C.UTF-8' }
+export const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, LANG: 'C.UTF-8' }
 
 /** Runs a command, which must end with one of the expected codes, and gives its wall time in seconds. */
 export function timeOnce([program, ...args]: readonly string[], expected = [0]): number {
@@ -32,17 +32,33 @@ export function race(subjects: readonly Subject[], rounds: number): Map<string, 
   return least
 }
 
-/** The peak resident memory of a process and of all that it has running, in kilobytes. */
-function treeMemory(pid: string): number {
+const entry = (pid: string, name: string): string => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8')
+
+/** Adds up a figure over a process and all that it has running. */
+function overTree(pid: string, figure: (pid: string) => number): number {
   try {
-    const own = Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0)
-    const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean)
-    // Between fork and exec a child is its parent's memory over again.
-    const program = (of: string): string => fs.readlinkSync(`/proc/${of}/exe`)
-    return children.reduce((sum, child) => sum + (program(child) === program(pid) ? 0 : treeMemory(child)), own)
+    const children = entry(pid, `task/${pid}/children`).split(' ').filter(Boolean)
+    // Between fork and exec a child is its parent over again.
+    const started = children.filter((child) => entry(child, 'cmdline') !== entry(pid, 'cmdline'))
+    return started.reduce((sum, child) => sum + overTree(child, figure), figure(pid))
   } catch {
     return 0
   }
+}
+
+/** The sum of their peaks of resident memory, in kilobytes. */
+export function treeMemory(pid: string): number {
+  return overTree(pid, (each) => Number(/VmHWM:\s*(\d+)/.exec(entry(each, 'status'))?.[1] ?? 0))
+}
+
+/** User and system time, that of children which have ended included. */
+export function treeCpuSeconds(pid: string): number {
+  const ticks = (each: string): string[] =>
+    entry(each, 'stat')
+      .replace(/^.*\) /s, '')
+      .split(' ')
+      .slice(11, 15)
+  return overTree(pid, (each) => ticks(each).reduce((sum, count) => sum + Number(count), 0)) / 100
 }
 
 /** In megabytes. It is measured in a run of its own, since watching takes time from what is watched. */

@@ -15,7 +15,13 @@ function refuse(message: string): never {
 
 function enterThrowawayHost(names: readonly string[]): never {
   if (!fs.existsSync(shared)) refuse('The benchmarks use the conformance suites and their tools, in ../shared.')
-  if (!which('puppet') || !which('cf-agent')) refuse('Install the peers first: apt-get install puppet-agent cfengine3')
+  const peers = {
+    puppet: 'puppet-agent',
+    'cf-agent': 'cfengine3',
+    ...((names.length === 0 || names.includes('server')) && { puppetserver: 'puppetserver' }),
+  }
+  const missing = Object.entries(peers).flatMap(([program, name]) => (which(program) ? [] : name))
+  if (missing.length > 0) refuse(`Install the peers first: apt-get install ${missing.join(' ')}`)
   const modules = execFileSync(`${shared}/tools/forge-modules`, { encoding: 'utf8' }).trim()
   const self = [process.execPath, ...process.execArgv, import.meta.filename, '--inside', modules, ...names]
   const { status } = spawnSync(`${shared}/tools/throwaway-host`, ['--hostname', workerName, ...self], {
