@@ -73,9 +73,10 @@ export class Site {
     return this.code.startCompile(this.node, this.log)
   }
 
-  compile(compiler = this.startCompile()): Catalog {
+  /** Given a `version`, it does not run `config_version`. */
+  compile(compiler = this.startCompile(), version?: string): Catalog {
     this.code.startRuby()
-    return this.code.compile(compiler, { version: this.version(), codeId: null })
+    return this.code.compile(compiler, { version: version ?? this.version(), codeId: null })
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import * as fs from 'node:fs'
 import type { Socket } from 'node:net'
-import * as path from 'node:path'
+import { rubyFlags, shimFile } from './locate.ts'
 
 /** Node has no public way to block on a child's pipe. FIFOs would do, but need a writable folder and `mkfifo`. */
 interface Pipe extends Socket {
@@ -18,9 +18,8 @@ export class Channel {
   private end = 0
 
   constructor(ruby: string) {
-    const main = path.join(import.meta.dirname, 'shim', 'main.rb')
     // What module code prints goes to standard error, where it cannot spoil a catalog.
-    const child = spawn(ruby, ['--disable=gems,rubyopt', '-W0', '-E', 'utf-8', main], {
+    const child = spawn(ruby, [...rubyFlags, shimFile('main.rb')], {
       stdio: ['ignore', 2, 2, 'pipe'],
     })
     // A child that could not start shows as the end of the pipe, at the first exchange.

@@ -3,6 +3,12 @@ import * as path from 'node:path'
 
 const bundledRuby = '/opt/puppetlabs/puppet/bin/ruby'
 
+export const rubyFlags = ['--disable=gems,rubyopt', '-W0', '-E', 'utf-8']
+
+export function shimFile(name: string): string {
+  return path.join(import.meta.dirname, 'shim', name)
+}
+
 function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK)
