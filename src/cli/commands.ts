@@ -15,6 +15,10 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: "Print a node's catalog",
     load: async () => (await import('./compile.ts')).compileCommand,
   },
+  deploy: {
+    summary: "Check the environments, and make them the server's releases",
+    load: async () => (await import('./deploy.ts')).deployCommand,
+  },
   describe: {
     summary: 'Print the reference of a resource type',
     load: async () => (await import('./describe.ts')).describeCommand,
@@ -30,6 +34,10 @@ export const commands: Readonly<Record<string, Entry>> = {
   resource: {
     summary: 'Show what this machine has of a resource type, or change one resource',
     load: async () => (await import('./resource.ts')).resourceCommand,
+  },
+  validate: {
+    summary: "Check that all code and data parse, and that a node's catalog is sound",
+    load: async () => (await import('./validate.ts')).validateCommand,
   },
   why: {
     summary: 'Show where a value came from',

@@ -7,11 +7,12 @@ import { readSource, type Files } from '../files.ts'
 import { parseIni } from '../ini.ts'
 import type { Machine, SettingDefinition } from './definition.ts'
 import { puppetSettingKind } from './puppet-names.ts'
+import { deploySettings } from './deploy.ts'
 import { poolSettings } from './pool.ts'
 import { runSettings } from './run.ts'
 import { siteSettings } from './site.ts'
 
-const table = { ...siteSettings, ...runSettings, ...poolSettings }
+const table = { ...siteSettings, ...runSettings, ...poolSettings, ...deploySettings }
 
 export type SettingName = keyof typeof table
 export type SettingValue<Name extends SettingName> = (typeof table)[Name] extends SettingDefinition<infer T> ? T : never

@@ -1,0 +1,88 @@
+import { deploy, shortId, type DeployOptions } from '../deploy/deploy.ts'
+import { listReleases, type Listed } from '../deploy/list.ts'
+import { retire, rollBack } from '../deploy/rollback.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
+import { openStore } from '../store/store.ts'
+import type { Command, Invocation } from './command.ts'
+
+const actions = ['list', 'rollback', 'retire'] as const
+type Action = (typeof actions)[number] | undefined
+
+function actionOf({ flags, operands }: Invocation): Action {
+  const [action, other] = actions.filter((name) => flags.get(name) === 'true')
+  if (other) throw problem('usage', `--${action} and --${other} cannot be used together`)
+  if (flags.has('to') && action !== 'rollback') throw problem('usage', '--to goes with --rollback')
+  if (flags.has('render-as') && (action !== 'list' || flags.get('render-as') !== 'json')) {
+    throw problem('usage', 'Only --list can be rendered, and only as json')
+  }
+  if (action === 'rollback' && operands.length > 1) throw problem('usage', '--rollback takes one environment')
+  if (action === 'retire' && operands.length === 0) throw problem('usage', '--retire needs the name of an environment')
+  return action
+}
+
+function table(rows: readonly Listed[]): string {
+  const cells = rows.map(({ environment, code_id, current, since, reason, config_version }) => [
+    environment,
+    code_id ? shortId(code_id) : '-',
+    since.replace(/\.\d+/, ''),
+    `${reason}${current ? ', current' : ''}`,
+    config_version?.replace(/\p{Cc}+/gu, ' ') ?? '-',
+  ])
+  const all = [['ENVIRONMENT', 'RELEASE', 'SINCE', 'BY', 'VERSION'], ...cells]
+  const widths = all[0]!.map((_, column) => Math.max(...all.map((row) => row[column]!.length)))
+  const line = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(widths[column]!)).join('  ')
+  return all.map((row) => line(row).trimEnd()).join('\n')
+}
+
+async function act(action: Action, options: DeployOptions, invocation: Invocation): Promise<number> {
+  const { flags, operands, settings, terminal } = invocation
+  if (action === 'list') {
+    const rows = await listReleases(options.store, operands)
+    terminal.print(flags.has('render-as') ? JSON.stringify(rows, undefined, 2) : table(rows))
+  } else if (action === 'rollback') {
+    const [name = settings.get('environment')] = operands
+    terminal.say('notice', `${name} is back at release ${shortId(await rollBack(options, name, flags.get('to')))}`)
+  } else if (action === 'retire') {
+    for (const name of operands) {
+      await retire(options, name)
+      terminal.say('notice', `${name} is no longer served`)
+    }
+  } else {
+    const named = operands.length > 0 ? operands : undefined
+    return (await deploy({ ...options, environments: named })).ok ? 0 : 1
+  }
+  return 0
+}
+
+export const deployCommand: Command = {
+  usage: '[ENVIRONMENT...] [FLAGS]',
+  description: `Parses all code and data of each environment, and makes it the release that the server serves.
+An environment with a fault keeps its old release, and the exit code is 1. One that is gone is retired.
+Run it as the server's user, with the server's --vardir or --statedir. The server need not be restarted.`,
+  examples: [
+    ['Deploy what r10k has written', 'r10k deploy environment -m && bunraku deploy'],
+    ['Deploy each branch of a repository', 'bunraku deploy --deploy_repository /srv/git/control.git'],
+    ["Undo production's last deploy", 'bunraku deploy --rollback production'],
+  ],
+  flags: {
+    list: { doc: 'Show what each environment serves, or the history of those named.' },
+    rollback: { doc: 'Return an environment to the release before.' },
+    to: { placeholder: 'RELEASE', doc: "With --rollback: the start of the release's id." },
+    retire: { doc: 'Stop serving the environments named.' },
+    'render-as': { placeholder: 'json', doc: 'The format of --list.' },
+  },
+  settings: ['environmentpath', 'deploy_repository', 'deploy_timeout', 'basemodulepath', 'hiera_config', 'statedir'],
+  section: 'server',
+
+  async run(invocation) {
+    const { settings, terminal } = invocation
+    const action = actionOf(invocation)
+    if (action !== 'list') terminal.notices = 'stdout'
+    const store = await openStore(settings.get('statedir'), { mustExist: action !== undefined })
+    try {
+      return await act(action, { store, settings, log: terminal }, invocation)
+    } finally {
+      await store.close()
+    }
+  },
+}

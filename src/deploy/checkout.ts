@@ -1,0 +1,146 @@
+// Releases laid out on disk. The folders are a cache of the store: any of them can be made again.
+import * as fs from 'node:fs'
+import * as path from 'node:path'
+import { problem, Problem } from '../diagnostics/diagnostic.ts'
+import type { CheckedOutRelease, Release, ReleaseEntry } from '../store/release.ts'
+import type { Store } from '../store/store.ts'
+import { breathe } from './breathe.ts'
+
+const batchBytes = 16 * 1024 * 1024
+/** What has lain half written for this long was left by a process that died. */
+const abandonedMilliseconds = 3_600_000
+const scratchPrefix = '.partial-'
+
+/** By folder. */
+const underWay = new Map<string, Promise<CheckedOutRelease>>()
+/** By environment, the last that this process checked out. The next takes the files that did not change from it. */
+const latest = new Map<string, CheckedOutRelease>()
+
+/** The number is the version of the folders' format. */
+export const releasesFolder = (statedir: string): string => path.join(statedir, 'releases', '1')
+
+/** Entries have the true modes. On disk nothing is set-uid, and nothing is closed to its owner. */
+const modeOnDisk = ({ kind, mode }: ReleaseEntry): number => (mode & 0o777) | (kind === 'file' ? 0o400 : 0o700)
+
+/** Files are not synced one by one, so a machine that lost power may have left some short. */
+function isWhole(folder: string, { entries }: Release): boolean {
+  for (const [file, { size }] of entries) {
+    const stats = fs.statSync(`${folder}/${file}`, { throwIfNoEntry: false })
+    if (!stats || (size !== undefined && stats.size !== size)) return false
+  }
+  return true
+}
+
+function linked(from: CheckedOutRelease | undefined, file: string, entry: ReleaseEntry, target: string): boolean {
+  const twin = from?.entries.get(file)
+  if (!twin || twin.hash !== entry.hash || twin.mode !== entry.mode) return false
+  try {
+    if (fs.statSync(`${from!.folder}/${file}`).size !== entry.size) return false
+    fs.linkSync(`${from!.folder}/${file}`, target)
+    return true
+  } catch {
+    // That folder is gone, or the file system has no hard links.
+    return false
+  }
+}
+
+async function writeRelease(store: Store, release: Release, folder: string): Promise<void> {
+  let batch: [string, ReleaseEntry][] = []
+  let size = 0
+  const flush = async (): Promise<void> => {
+    const contents = await store.content.getMany(batch.map(([, { hash }]) => hash!))
+    for (const [target, entry] of batch) {
+      const bytes = contents.get(entry.hash!)
+      if (!bytes) throw problem('missing-content', `The store lacks a file of release ${release.id}`)
+      fs.writeFileSync(target, bytes)
+      fs.chmodSync(target, modeOnDisk(entry))
+      await breathe()
+    }
+    ;[batch, size] = [[], 0]
+  }
+  const from = latest.get(release.environment)
+  // Entries are sorted, so a folder comes before what it holds.
+  for (const [file, entry] of release.entries) {
+    const target = `${folder}/${file}`
+    if (entry.kind === 'directory') {
+      fs.mkdirSync(target, { recursive: true })
+      fs.chmodSync(target, modeOnDisk(entry))
+    } else if (!linked(from, file, entry, target)) {
+      batch.push([target, entry])
+      if ((size += entry.size!) >= batchBytes) await flush()
+    }
+    await breathe()
+  }
+  await flush()
+}
+
+/** Renamed first, so that no folder with a release's name is ever half there. */
+async function discard(folder: string): Promise<void> {
+  const bin = fs.mkdtempSync(path.join(path.dirname(folder), scratchPrefix))
+  try {
+    fs.renameSync(folder, `${bin}/old`)
+  } catch (thrown) {
+    if ((thrown as NodeJS.ErrnoException).code !== 'ENOENT') throw thrown
+  } finally {
+    await fs.promises.rm(bin, { recursive: true, force: true })
+  }
+}
+
+async function layOutRelease(store: Store, release: Release, folder: string): Promise<void> {
+  if (fs.existsSync(folder)) {
+    if (isWhole(folder, release)) return
+    await discard(folder)
+  }
+  fs.mkdirSync(path.dirname(folder), { recursive: true, mode: 0o700 })
+  const scratch = fs.mkdtempSync(path.join(path.dirname(folder), scratchPrefix))
+  try {
+    await writeRelease(store, release, scratch)
+    fs.renameSync(scratch, folder)
+  } catch (thrown) {
+    await fs.promises.rm(scratch, { recursive: true, force: true })
+    // Another process may have been quicker.
+    if (!fs.existsSync(folder)) throw thrown
+  }
+}
+
+async function checkOutAnew(store: Store, id: string, folder: string): Promise<CheckedOutRelease> {
+  const release = await store.releases.get(id)
+  if (!release) throw problem('unknown-release', `The store has no release ${id}`)
+  try {
+    await layOutRelease(store, release, folder)
+  } catch (thrown) {
+    if (thrown instanceof Problem || !(thrown as NodeJS.ErrnoException).syscall) throw thrown
+    throw problem('checkout-failed', `Could not lay out release ${id}: ${(thrown as Error).message}`)
+  }
+  const checkedOut = { ...release, folder }
+  latest.set(release.environment, checkedOut)
+  return checkedOut
+}
+
+/** A folder that is there already is only looked over, and calls at the same time share the work. */
+export function checkOut(store: Store, id: string, statedir: string): Promise<CheckedOutRelease> {
+  const folder = `${releasesFolder(statedir)}/${id}`
+  if (!underWay.has(folder)) {
+    underWay.set(
+      folder,
+      checkOutAnew(store, id, folder).finally(() => underWay.delete(folder)),
+    )
+  }
+  return underWay.get(folder)!
+}
+
+/** Removes the folders of releases that the store no longer has, and gives their ids. */
+export async function removeStaleCheckouts(store: Store, statedir: string): Promise<string[]> {
+  const parent = releasesFolder(statedir)
+  // In this order, a release that is added meanwhile is not taken for one that is gone.
+  const names = fs.existsSync(parent) ? fs.readdirSync(parent) : []
+  const kept = new Set(await store.releases.ids())
+  for (const [environment, { id }] of latest) if (!kept.has(id)) latest.delete(environment)
+  const gone = names.filter((name) => /^[\da-f]{64}$/.test(name) && !kept.has(name))
+  for (const id of gone) await discard(`${parent}/${id}`)
+  for (const name of names.filter((each) => each.startsWith(scratchPrefix))) {
+    const touched = fs.statSync(`${parent}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? Infinity
+    if (Date.now() - touched > abandonedMilliseconds) await discard(`${parent}/${name}`)
+  }
+  return gone
+}

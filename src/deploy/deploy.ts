@@ -1,0 +1,138 @@
+// A deploy: each environment becomes a release and is switched to, unless it has a fault.
+import * as fs from 'node:fs'
+import * as path from 'node:path'
+import type { Settings } from '../code/settings/settings.ts'
+import { error, problem, Problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import type { Log } from '../diagnostics/log.ts'
+import { didYouMean } from '../diagnostics/suggest.ts'
+import type { Store } from '../store/store.ts'
+import { gitOrigin } from './git.ts'
+import { hasErrors, inspect } from './inspect.ts'
+import { withDeployLock } from './lock.ts'
+import { Memory } from './memory.ts'
+import { configVersionOf, gapsIn, releaseOf, storeRelease } from './release.ts'
+import { folderOrigin, gatherOptions, type Checkout, type Origin } from './source.ts'
+
+export interface DeployOptions {
+  readonly store: Store
+  readonly settings: Settings
+  /** Is told each fault, and what became of each environment. */
+  readonly log: Log
+  /** By default, all. */
+  readonly environments?: readonly string[] | undefined
+}
+
+export interface EnvironmentOutcome {
+  readonly environment: string
+  readonly status: 'deployed' | 'unchanged' | 'refused' | 'retired'
+  /** The release that it serves now. */
+  readonly id: string | undefined
+  readonly faults: readonly Diagnostic[]
+}
+
+export interface DeployOutcome {
+  readonly environments: readonly EnvironmentOutcome[]
+  /** Whether none was refused. */
+  readonly ok: boolean
+}
+
+type Result = Omit<EnvironmentOutcome, 'environment'>
+
+export const shortId = (id: string): string => id.slice(0, 12)
+
+async function originOf({ settings, log }: DeployOptions, home: string): Promise<Origin> {
+  const gitHome = `${home}/git`
+  if (settings.get('deploy_repository')) return gitOrigin(settings, gitHome)
+  // Otherwise a server that was not told of the repository would replace the site with whatever its folder holds.
+  if (fs.existsSync(`${gitHome}/repository/FETCH_HEAD`) && !settings.isGiven('deploy_repository')) {
+    const wasFetched = fs.readdirSync(`${gitHome}/environments`).length > 0
+    const help =
+      "Set deploy_repository in puppet.conf. To go back to a folder, deploy once with --deploy_repository ''."
+    if (wasFetched) throw problem('other-origin', 'The last deploy was from a git repository', undefined, { help })
+  }
+  const origin = folderOrigin(settings, log)
+  fs.rmSync(gitHome, { recursive: true, force: true })
+  return origin
+}
+
+async function deployOne(
+  { store, settings }: DeployOptions,
+  name: string,
+  open: () => Promise<Checkout>,
+  memory: Memory,
+): Promise<Result> {
+  const current = await store.releases.current(name)
+  const faults: Diagnostic[] = []
+  try {
+    const checkout = await open()
+    memory.recall(name)
+    const { gathered, passed, faults: found } = await inspect(gatherOptions(settings, name, checkout), memory)
+    faults.push(...found)
+    if (gathered) {
+      memory.keep(name, gathered.snapshot, passed)
+      faults.push(...(await gapsIn(gathered, async () => (current ? store.releases.get(current) : undefined))))
+    }
+    if (gathered && !hasErrors(faults)) {
+      const release = { ...releaseOf(gathered), configVersion: await configVersionOf(settings, name, checkout) }
+      await storeRelease(store, release, gathered.snapshot)
+      const before = await store.releases.switch(name, release.id)
+      return { status: before === release.id ? 'unchanged' : 'deployed', id: release.id, faults }
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown
+    faults.push(...thrown.diagnostics)
+  }
+  return { status: 'refused', id: current, faults }
+}
+
+/** What becomes of an environment that the origin lacks. */
+async function settleAbsent({ store, settings }: DeployOptions, name: string, origin: Origin): Promise<Result> {
+  const id = await store.releases.current(name)
+  const release = id && (await store.releases.get(id))
+  if (!release) {
+    const help = didYouMean(name, origin.environments.keys())
+    const fault = error('unknown-environment', `There is no environment '${name}'`, undefined, { help })
+    return { status: 'refused', id, faults: [fault] }
+  }
+  const parent = path.dirname(`/${release.layout.root}`)
+  const doubt =
+    name === settings.get('environment')
+      ? 'it is the default environment'
+      : !origin.folders.includes(parent) && `it came from ${parent}, where this deploy saw no environment at all`
+  if (doubt) {
+    const help = `If it is gone for good, run 'bunraku deploy --retire ${name}'.`
+    const message = `The environment ${name} was not found, but is still served: ${doubt}`
+    return { status: 'unchanged', id, faults: [warning('environment-kept', message, undefined, { help })] }
+  }
+  await store.releases.switch(name, undefined)
+  return { status: 'retired', id: undefined, faults: [] }
+}
+
+function tell(log: Log, { environment, status, id, faults }: EnvironmentOutcome): void {
+  for (const fault of faults) log.report(fault)
+  const release = id ? `release ${shortId(id)}` : 'no release'
+  if (status === 'refused') log.say('err', `${environment} is not deployed, and ${id ? 'keeps' : 'has'} ${release}`)
+  else if (status === 'retired') log.say('notice', `${environment} is gone, and is no longer served`)
+  else log.say('notice', `${environment} ${status === 'deployed' ? 'is now at' : 'stays at'} ${release}`)
+}
+
+/** Throws a Problem where there is nothing to deploy from, and then has changed nothing. */
+export function deploy(options: DeployOptions): Promise<DeployOutcome> {
+  const { store, settings, log } = options
+  return withDeployLock(settings, log, async (home) => {
+    const origin = await originOf(options, home)
+    const memory = new Memory(`${home}/memory`)
+    const names = options.environments ?? [...origin.environments.keys(), ...(await store.releases.allCurrent()).keys()]
+    const environments: EnvironmentOutcome[] = []
+    for (const environment of new Set(names)) {
+      const open = origin.environments.get(environment)
+      const result = await (open
+        ? deployOne(options, environment, open, memory)
+        : settleAbsent(options, environment, origin))
+      if (result.status === 'retired') memory.forget(environment)
+      environments.push({ environment, ...result })
+      tell(log, environments.at(-1)!)
+    }
+    return { environments, ok: environments.every(({ status }) => status !== 'refused') }
+  })
+}

@@ -1,0 +1,18 @@
+import * as fs from 'node:fs'
+import type { Settings } from '../code/settings/settings.ts'
+import type { Log } from '../diagnostics/log.ts'
+import { takeRunLock } from '../host/run-lock.ts'
+
+/** Has one deploy work at a time, so that an older snapshot never replaces a newer one. `work` is given a folder of its own. */
+export async function withDeployLock<T>(settings: Settings, log: Log, work: (home: string) => Promise<T>): Promise<T> {
+  const home = `${settings.get('statedir')}/deploy`
+  const options = { log, activity: 'deploy', waitForLock: 0.05, maxWaitForLock: settings.get('deploy_timeout') }
+  const release = await takeRunLock(home, options)
+  try {
+    // Git's work trees are here, with all of the site's data.
+    fs.chmodSync(home, 0o700)
+    return await work(home)
+  } finally {
+    release()
+  }
+}
