@@ -8,6 +8,8 @@ export interface AuthorityRecord {
   /** The signing certificate's list first, then those of the certificates above it. */
   readonly crls: string
   readonly nextSerial: string
+  /** The Puppet CA's folder that is kept up to date. */
+  readonly cadir: string | null
 }
 
 export interface CertificateRecord {
@@ -37,7 +39,7 @@ export class CertificateReader {
   authority(): Promise<AuthorityRecord | undefined> {
     return this.queries
       .selectFrom('authority')
-      .select(['key', 'chain', 'crls', 'next_serial as nextSerial'])
+      .select(['key', 'chain', 'crls', 'cadir', 'next_serial as nextSerial'])
       .executeTakeFirst()
   }
 
@@ -112,8 +114,8 @@ export class CertificateReader {
 }
 
 export class CertificateWriter extends CertificateReader {
-  async saveAuthority({ key, chain, crls, nextSerial }: AuthorityRecord): Promise<void> {
-    const row = { key, chain, crls, next_serial: nextSerial }
+  async saveAuthority({ key, chain, crls, nextSerial, cadir }: AuthorityRecord): Promise<void> {
+    const row = { key, chain, crls, cadir, next_serial: nextSerial }
     await this.queries
       .insertInto('authority')
       .values({ id: 1, ...row })
@@ -150,6 +152,12 @@ export class CertificateWriter extends CertificateReader {
   async addRequest({ certname, pem, receivedAt }: RequestRecord): Promise<void> {
     await this.removeRequest(certname)
     await this.queries.insertInto('certificate_requests').values({ certname, pem, received_at: receivedAt }).execute()
+  }
+
+  /** For when another CA takes this one's place. */
+  async clear(): Promise<void> {
+    for (const table of ['authority', 'certificates', 'certnames', 'revocations'] as const)
+      await this.queries.deleteFrom(table).execute()
   }
 
   async removeRequest(certname: string): Promise<void> {

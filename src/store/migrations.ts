@@ -73,7 +73,14 @@ const firstFormat: Migration = async (queries, binary) => {
     'path?': text,
     stored_at: number,
   })
-  await table('authority', ['id'], { id: number, key: text, chain: text, crls: text, next_serial: text })
+  await table('authority', ['id'], {
+    id: number,
+    key: text,
+    chain: text,
+    crls: text,
+    next_serial: text,
+    'cadir?': text,
+  })
   await table('certificate_requests', ['certname'], { certname: text, pem: text, received_at: number })
   await table('certificates', ['serial'], { serial: text, certname: text, pem: text, not_after: number })
   await table('certnames', ['certname'], { certname: text, serial: text })

@@ -28,7 +28,7 @@ export interface Tables {
   good_releases: { certname: string; environment: string; release_id: string; run_time: number }
   reports: { certname: string; id: string; run_time: number; received_at: number; run: string; body: Uint8Array }
   bucket_files: { certname: string; checksum: string; hash: string; path: string | null; stored_at: number }
-  authority: { id: number; key: string; chain: string; crls: string; next_serial: string }
+  authority: { id: number; key: string; chain: string; crls: string; next_serial: string; cadir: string | null }
   certificate_requests: { certname: string; pem: string; received_at: number }
   certificates: { serial: string; certname: string; pem: string; not_after: number }
   certnames: { certname: string; serial: string }

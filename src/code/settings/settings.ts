@@ -5,6 +5,7 @@ import { formatPlace, type Place } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
 import { readSource, type Files } from '../files.ts'
 import { parseIni } from '../ini.ts'
+import { caSettings, retentionSettings } from './ca.ts'
 import type { Machine, SettingDefinition } from './definition.ts'
 import { puppetSettingKind } from './puppet-names.ts'
 import { deploySettings } from './deploy.ts'
@@ -12,7 +13,14 @@ import { poolSettings } from './pool.ts'
 import { runSettings } from './run.ts'
 import { siteSettings } from './site.ts'
 
-const table = { ...siteSettings, ...runSettings, ...poolSettings, ...deploySettings }
+const table = {
+  ...siteSettings,
+  ...caSettings,
+  ...retentionSettings,
+  ...runSettings,
+  ...poolSettings,
+  ...deploySettings,
+}
 
 export type SettingName = keyof typeof table
 export type SettingValue<Name extends SettingName> = (typeof table)[Name] extends SettingDefinition<infer T> ? T : never
