@@ -32,15 +32,19 @@ function readClasses(classes: Value, program: string): Map<string, Hash> {
   )
 }
 
-export function classify(command: string, name: string): Classification {
+export function classifierCommand(command: string): string[] {
   const words = command.split(/\s+/).filter(Boolean)
-  const [program] = words
-  if (!program?.startsWith('/')) {
+  if (!words[0]?.startsWith('/')) {
     throw problem('bad-setting', 'With node_terminus = exec, external_nodes must be the absolute path of a program')
   }
+  return words
+}
+
+export function classify(command: string, name: string): Classification {
+  const words = classifierCommand(command)
   const result = query([...words, name], { env: { LANG: process.env.LANG, LC_ALL: process.env.LC_ALL } })
   if (result.status !== 0) throw commandFailed(`${command} ${name}`, result, result.stderr)
-  return readClassification(result.stdout, program)
+  return readClassification(result.stdout, words[0]!)
 }
 
 export function readClassification(text: string, program: string): Classification {

@@ -39,6 +39,10 @@ function sectionText([key, data]: readonly [string, unknown]): string {
   return `${key}:${entries.length > 0 ? '' : ' {}'}\n${entries.map(entryLine).join('')}`
 }
 
+export function reportYaml(data: object): string {
+  return `--- !ruby/object:Puppet::Transaction::Report\n${Object.entries(data).map(sectionText).join('')}`
+}
+
 function summaryText(report: Report): string {
   const exact = (figure: string | number): Value =>
     typeof figure === 'number' && !Number.isInteger(figure) ? new Float(figure) : figure
@@ -59,6 +63,5 @@ export function writeReportFiles(report: Report, { lastRunFile, lastRunReport }:
   // Monitoring agents read the summary, and seldom as root. It holds only counts and times.
   if (lastRunFile) saveState(log, lastRunFile, summaryText(report), 0o644)
   if (!lastRunReport) return
-  const sections = Object.entries(reportData(report, newUuid())).map(sectionText)
-  saveState(log, lastRunReport, `--- !ruby/object:Puppet::Transaction::Report\n${sections.join('')}`)
+  saveState(log, lastRunReport, reportYaml(reportData(report, newUuid())))
 }

@@ -35,6 +35,10 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: 'Show what this machine has of a resource type, or change one resource',
     load: async () => (await import('./resource.ts')).resourceCommand,
   },
+  server: {
+    summary: 'Serve catalogs, files and certificates to a fleet',
+    load: async () => (await import('./server.ts')).serverCommand,
+  },
   validate: {
     summary: "Check that all code and data parse, and that a node's catalog is sound",
     load: async () => (await import('./validate.ts')).validateCommand,

@@ -1,13 +1,12 @@
 // Who is asking. The server works it out before any route runs.
 import type { FastifyRequest } from 'fastify'
+import { forbidden } from './refusal.ts'
 
 /** The holder of a certificate that our CA signed, and that has neither expired nor been revoked. */
 export interface Client {
   readonly certname: string
   /** The certificate's extensions, by short name. */
   readonly extensions: Readonly<Record<string, string>>
-  /** The certificate, as PEM. */
-  readonly certificate: string
 }
 
 declare module 'fastify' {
@@ -17,6 +16,18 @@ declare module 'fastify' {
   }
 }
 
-export function clientOf(request: FastifyRequest): Client | undefined {
-  return request.client
+export function signedClient({ client }: FastifyRequest): Client {
+  if (!client) throw forbidden('it needs a valid certificate of this CA')
+  return client
+}
+
+/** A hook, so that a stranger is turned away before its body is read. */
+export async function anyNode(request: FastifyRequest): Promise<void> {
+  signedClient(request)
+}
+
+/** A hook for routes whose path has a `:name`. */
+export async function namedNode(request: FastifyRequest): Promise<void> {
+  const { certname } = signedClient(request)
+  if ((request.params as { name: string }).name !== certname) throw forbidden(`${certname} may ask only for itself`)
 }

@@ -1,4 +1,6 @@
 // The answers that are not 200, in the shapes that Puppet's agent prints well.
+import type { Problem } from '../diagnostics/diagnostic.ts'
+import { formatPlace, locate } from '../diagnostics/source.ts'
 
 export class Refusal extends Error {
   constructor(
@@ -28,3 +30,10 @@ export const forbidden = (why: string): Refusal => new Refusal(403, `Forbidden r
 export const notFound = (why: string): Refusal => new Refusal(404, `Not Found: ${why}`, 'RESOURCE_NOT_FOUND')
 export const unknownEnvironment = (name: string): Refusal =>
   new Refusal(404, `Not Found: Could not find environment '${name}'`, 'RUNTIME_ERROR')
+
+/** Puppet's agent prints the message, and ours reads `errors`. */
+export function serverError({ diagnostics }: Problem): Refusal {
+  const lines = diagnostics.map(({ message, at }) => (at ? `${message} (${formatPlace(at)})` : message))
+  const errors = diagnostics.map(({ code, message, at }) => ({ code, message, ...(at && locate(at)) }))
+  return new Refusal(500, `Server Error: ${lines.join('\n')}`, 'RUNTIME_ERROR', { errors })
+}

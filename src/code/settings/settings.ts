@@ -11,6 +11,7 @@ import { puppetSettingKind } from './puppet-names.ts'
 import { deploySettings } from './deploy.ts'
 import { poolSettings } from './pool.ts'
 import { runSettings } from './run.ts'
+import { serverSettings } from './server.ts'
 import { siteSettings } from './site.ts'
 
 const table = {

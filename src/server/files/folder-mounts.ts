@@ -11,7 +11,9 @@ import type { Entry, Mount } from './mount.ts'
 const absences = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP'])
 
 function orAbsent<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error: NodeJS.ErrnoException) => (absences.has(error.code!) ? undefined : Promise.reject(error)))
+  return reading.catch((error: NodeJS.ErrnoException) =>
+    absences.has(error.code!) ? undefined : Promise.reject(error),
+  )
 }
 
 class FolderMount implements Mount {
@@ -27,7 +29,11 @@ class FolderMount implements Mount {
     const common = { file, mode: stats.mode & 0o7777, owner: stats.uid, group: stats.gid }
     if (stats.isSymbolicLink()) return { ...common, kind: 'link', destination: await fs.readlink(file) }
     // Reading a pipe or a device might never end.
-    return stats.isFile() ? { ...common, kind: 'file' } : stats.isDirectory() ? { ...common, kind: 'directory' } : undefined
+    return stats.isFile()
+      ? { ...common, kind: 'file' }
+      : stats.isDirectory()
+        ? { ...common, kind: 'directory' }
+        : undefined
   }
 
   async list(names: readonly string[]): Promise<readonly string[]> {

@@ -1,0 +1,115 @@
+// A server's life: it sets itself up, serves, does its chores, and drains.
+import type { AddressInfo } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { rootCertificates } from 'node:tls'
+import type { Settings } from '../code/settings/settings.ts'
+import { removeStaleCheckouts } from '../deploy/checkout.ts'
+import { deploy } from '../deploy/deploy.ts'
+import { watchEnvironments } from '../deploy/watch.ts'
+import { error, problem, Problem } from '../diagnostics/diagnostic.ts'
+import { machineName } from '../facts/index.ts'
+import { retentionOf } from '../store/retention.ts'
+import { openStore, type Store } from '../store/store.ts'
+import { openAuthority } from '../ca/authority.ts'
+import { Classifier } from './classifier.ts'
+import { CompilePool } from './compile/pool.ts'
+import { checkMounts } from './files/folder-mounts.ts'
+import type { ServerLog } from './log.ts'
+import { readReportUrl, ReportForwarder } from './report-forwarder.ts'
+import { ServedReleases } from './served-releases.ts'
+import type { Services } from './services.ts'
+
+export interface ServerOptions {
+  readonly settings: Settings
+  readonly log: ServerLog
+  /** Whether to deploy when the environments' files change. */
+  readonly watch: boolean
+  /** It serves until this is aborted. */
+  readonly stop: AbortSignal
+}
+
+const firstChoresSeconds = 60
+const choresSeconds = 3600
+const longestTimer = 2 ** 31 - 1
+
+/** For work whose failure must not stop the server. */
+async function attempt(log: ServerLog, work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work()
+  } catch (thrown) {
+    for (const fault of thrown instanceof Problem ? thrown.diagnostics : [error('internal', String(thrown))])
+      log.report(fault)
+  }
+}
+
+async function prepareReleases(
+  store: Store,
+  releases: ServedReleases,
+  { settings, log }: ServerOptions,
+): Promise<void> {
+  // A server with no code can still enrol nodes, and serves as soon as a deploy succeeds.
+  if ((await store.releases.ids()).length === 0) await attempt(log, () => deploy({ store, settings, log }))
+  await attempt(log, () => releases.current(settings.get('environment')))
+}
+
+async function prune({ store, settings, log }: Services): Promise<void> {
+  const { reports, releases, files, bytes } = await store.prune(retentionOf(settings))
+  await removeStaleCheckouts(store, settings.get('statedir'))
+  if (reports + releases.length + files > 0)
+    log.event('notice', 'pruned', 'Pruned the store', { reports, releases: releases.length, files, bytes })
+}
+
+async function listen(services: Services, { watch, stop }: ServerOptions): Promise<void> {
+  const { store, settings, log, authority, forwarder } = services
+  const { app, traffic } = (await import('./app.ts')).buildApp(services)
+  const [address, wanted] = [settings.get('bindaddress'), settings.get('serverport')]
+  await app.ready()
+  await new Promise<void>((resolve, reject) => {
+    app.server.once('error', ({ message }) => reject(problem('cannot-listen', `The server cannot listen: ${message}`)))
+    // With no host, Node takes every address of IPv4 and, where the machine has it, of IPv6.
+    app.server.listen({ port: wanted, ...(address !== '*' && { host: address }) }, resolve)
+  })
+  app.server.on('error', ({ message }) => log.event('err', 'connection', message))
+  const watcher = watch ? watchEnvironments({ store, settings, log }) : undefined
+  const { port } = app.server.address() as AddressInfo
+  log.event('notice', 'listening', `Serving as ${services.certname} on port ${port}`, { port, pid: process.pid })
+
+  const hasWaited = (seconds: number): Promise<boolean> =>
+    sleep(seconds * 1000, true, { signal: stop }).catch(() => false)
+  for (let pause = firstChoresSeconds; await hasWaited(pause); pause = choresSeconds) {
+    await attempt(log, async () => (await authority.renewOwn()) && app.server.setSecureContext(authority.tls))
+    await attempt(log, () => prune(services))
+  }
+
+  log.event('notice', 'draining', 'Stopping', { requests: traffic.requests })
+  const patience = sleep(Math.min(settings.get('drain_timeout') * 1000, longestTimer), undefined, { ref: false })
+  await Promise.all([traffic.drain(patience), watcher?.close()])
+  await forwarder?.close(patience)
+}
+
+export async function serve(options: ServerOptions): Promise<void> {
+  const { settings, log } = options
+  const statedir = settings.get('statedir')
+  const certname = settings.get('certname') || machineName()
+  const classifier = new Classifier(settings)
+  const reportUrl = readReportUrl(settings.get('reporturl'))
+  checkMounts(settings.get('fileserverconfig'), log)
+
+  const store = await openStore(statedir)
+  const pool = new CompilePool({ settings, log })
+  const releases = new ServedReleases(store, statedir)
+  // Keys are made on other threads, and a worker boots, while this thread deploys.
+  const opening = openAuthority({ store, settings, log, certname })
+  const preparing = prepareReleases(store, releases, options)
+  try {
+    const [authority] = await Promise.all([opening, preparing])
+    const metrics = new (await import('./metrics.ts')).Metrics(pool)
+    const trust = { ca: [...rootCertificates, authority.tls.ca].flat() }
+    const forwarder = reportUrl && new ReportForwarder(reportUrl, log, metrics, trust)
+    await listen({ certname, settings, log, metrics, store, authority, releases, classifier, pool, forwarder }, options)
+  } finally {
+    await Promise.allSettled([opening, preparing, pool.close()])
+    await store.close()
+  }
+  log.event('notice', 'stopped', 'Stopped')
+}
