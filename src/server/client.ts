@@ -7,6 +7,8 @@ export interface Client {
   readonly certname: string
   /** The certificate's extensions, by short name. */
   readonly extensions: Readonly<Record<string, string>>
+  /** As PEM. */
+  readonly certificate: string
 }
 
 declare module 'fastify' {
@@ -16,7 +18,12 @@ declare module 'fastify' {
   }
 }
 
-export function signedClient({ client }: FastifyRequest): Client {
+export function clientOf(request: FastifyRequest): Client | undefined {
+  return request.client
+}
+
+export function signedClient(request: FastifyRequest): Client {
+  const client = clientOf(request)
   if (!client) throw forbidden('it needs a valid certificate of this CA')
   return client
 }

@@ -1,8 +1,11 @@
 // Passes reports on to `reporturl`, as Puppet's `http` report processor does. No node waits for it.
+import * as fs from 'node:fs'
 import * as http from 'node:http'
 import * as https from 'node:https'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { rootCertificates } from 'node:tls'
 import { reportYaml } from '../apply/report-files.ts'
+import type { Authority } from '../ca/authority.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { ServerLog } from './log.ts'
 import type { Metrics } from './metrics.ts'
@@ -21,6 +24,12 @@ export function readReportUrl(written: string): URL | undefined {
   return new URL(written)
 }
 
+/** Naming any CA makes Node forget those that it knew. */
+function trusted({ tls }: Authority): string[] {
+  const extra = process.env.NODE_EXTRA_CA_CERTS
+  return [tls.ca, ...rootCertificates, ...(extra && fs.existsSync(extra) ? [fs.readFileSync(extra, 'utf8')] : [])]
+}
+
 export class ReportForwarder {
   private readonly sending = new Set<Promise<void>>()
   private waitingBytes = 0
@@ -31,10 +40,10 @@ export class ReportForwarder {
     private readonly url: URL,
     private readonly log: ServerLog,
     private readonly metrics: Metrics,
-    tls: https.AgentOptions,
+    private readonly authority: Authority,
   ) {
     const maxSockets = 4
-    this.agent = url.protocol === 'https:' ? new https.Agent({ ...tls, maxSockets }) : new http.Agent({ maxSockets })
+    this.agent = url.protocol === 'https:' ? new https.Agent({ maxSockets, ca: trusted(authority) }) : new http.Agent({ maxSockets })
   }
 
   forward(node: string, report: Readonly<Record<string, unknown>>): void {
@@ -71,7 +80,8 @@ export class ReportForwarder {
   private post(body: Buffer): Promise<number> {
     return new Promise((resolve, reject) => {
       const headers = { 'content-type': 'application/x-yaml', 'content-length': body.length }
-      const options = { method: 'POST', headers, agent: this.agent, timeout: answerSeconds * 1000 }
+      const { key, cert } = this.authority.tls
+      const options = { method: 'POST', headers, key, cert, agent: this.agent, timeout: answerSeconds * 1000 }
       const request = (this.url.protocol === 'https:' ? https : http).request(this.url, options, (response) => {
         resolve(response.statusCode!)
         response.destroy()

@@ -1,7 +1,6 @@
 // A server's life: it sets itself up, serves, does its chores, and drains.
 import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { rootCertificates } from 'node:tls'
 import type { Settings } from '../code/settings/settings.ts'
 import { removeStaleCheckouts } from '../deploy/checkout.ts'
 import { deploy } from '../deploy/deploy.ts'
@@ -98,14 +97,13 @@ export async function serve(options: ServerOptions): Promise<void> {
   const store = await openStore(statedir)
   const pool = new CompilePool({ settings, log })
   const releases = new ServedReleases(store, statedir)
-  // Keys are made on other threads, and a worker boots, while this thread deploys.
+  // The CA's key is made on another thread, and a worker boots, while this thread deploys.
   const opening = openAuthority({ store, settings, log, certname })
   const preparing = prepareReleases(store, releases, options)
   try {
     const [authority] = await Promise.all([opening, preparing])
     const metrics = new (await import('./metrics.ts')).Metrics(pool)
-    const trust = { ca: [...rootCertificates, authority.tls.ca].flat() }
-    const forwarder = reportUrl && new ReportForwarder(reportUrl, log, metrics, trust)
+    const forwarder = reportUrl && new ReportForwarder(reportUrl, log, metrics, authority)
     await listen({ certname, settings, log, metrics, store, authority, releases, classifier, pool, forwarder }, options)
   } finally {
     await Promise.allSettled([opening, preparing, pool.close()])

@@ -1,0 +1,69 @@
+// Which code a running server serves, as it is deployed and as nodes are classified.
+import assert from 'node:assert/strict'
+import * as fs from 'node:fs'
+import { test } from 'node:test'
+import { Fleet, until } from './harness.ts'
+
+const version = (word) => ({
+  'manifests/site.pp': `notify { 'version': message => "${word}\${tier}" }`,
+  'modules/app/files/version': word,
+})
+const versionOf = ({ json }) => json.resources.find(({ title }) => title === 'version').parameters.message
+const flush = (node, query = '') => node.ask('DELETE', `/puppet-admin-api/v1/environment-cache${query}`)
+
+test('code is served once it is deployed, and a run can keep to the release that it began with', async () => {
+  const fleet = new Fleet(version('one'))
+  fleet.write(version('test'), `${fleet.production}/../test`)
+  await fleet.start('--admin_certnames=ci')
+  const [node, ci] = [await fleet.enrol('web'), await fleet.enrol('ci')]
+  const { code_id } = (await node.catalog()).json
+
+  fleet.write(version('two'))
+  assert.equal(versionOf(await node.catalog()), 'one')
+  assert.equal((await fleet.command('deploy')).status, 0)
+  assert.equal(versionOf(await node.catalog()), 'two')
+  assert.equal((await node.get('file_content/modules/app/version')).text, 'two')
+  assert.equal(versionOf(await node.catalog({}, { code_id })), 'one')
+  assert.equal((await node.get('file_content/modules/app/version', { code_id })).text, 'one')
+  assert.equal(versionOf(await node.catalog({}, { code_id, environment: 'test' })), 'test')
+
+  fleet.write(version('three'))
+  assert.equal((await flush(ci, '?environment=production')).status, 204)
+  assert.equal(versionOf(await node.catalog()), 'three')
+  fleet.write({ 'manifests/site.pp': 'notify {' })
+  const refused = await flush(ci)
+  assert.deepEqual([refused.status, refused.json.errors[0].line], [500, 1])
+  assert.equal(versionOf(await node.catalog()), 'three')
+
+  fleet.write(version('four'))
+  await fleet.stop()
+  fs.rmSync(`${fleet.statedir}/releases`, { recursive: true })
+  await fleet.start()
+  assert.equal(versionOf(await node.catalog()), 'three')
+  await fleet.stop()
+})
+
+test('a server whose first code is broken serves once --watch has seen it mended, as the classifier says', async () => {
+  const fleet = new Fleet({ 'manifests/site.pp': 'notify {' })
+  const enc = `#!/bin/sh
+    case $1 in
+      canary) echo '{ environment: test, parameters: { tier: " canary" } }' ;;
+      astray) echo 'environment: gone' ;;
+      unknown) exit 1 ;;
+    esac`
+  fleet.write({ enc }, fleet.folder)
+  await fleet.start('--watch', '--node_terminus=exec', `--external_nodes=${fleet.folder}/enc`)
+  const [web, canary] = [await fleet.enrol('web'), await fleet.enrol('canary')]
+  assert.equal((await web.catalog()).status, 500)
+
+  fleet.write(version('one'))
+  fleet.write(version('test'), `${fleet.production}/../test`)
+  for (const node of [web, canary]) await until(async () => (await node.catalog()).status === 200)
+  assert.equal(versionOf(await web.catalog()), 'one')
+  assert.equal(versionOf(await canary.catalog()), 'test canary')
+  assert.equal((await canary.get('node/canary')).json.environment, 'test')
+  const { json } = await canary.catalog({}, { check_environment: 'true' })
+  assert.deepEqual([json.environment, json.resources], ['test', []])
+  for (const name of ['astray', 'unknown']) assert.equal((await (await fleet.enrol(name)).catalog()).status, 500)
+  assert.equal(await fleet.stop(), 0)
+})
