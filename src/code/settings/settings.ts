@@ -21,6 +21,7 @@ const table = {
   ...runSettings,
   ...poolSettings,
   ...deploySettings,
+  ...serverSettings,
 }
 
 export type SettingName = keyof typeof table
