@@ -43,7 +43,10 @@ export class ReportForwarder {
     private readonly authority: Authority,
   ) {
     const maxSockets = 4
-    this.agent = url.protocol === 'https:' ? new https.Agent({ maxSockets, ca: trusted(authority) }) : new http.Agent({ maxSockets })
+    this.agent =
+      url.protocol === 'https:'
+        ? new https.Agent({ maxSockets, ca: trusted(authority) })
+        : new http.Agent({ maxSockets })
   }
 
   forward(node: string, report: Readonly<Record<string, unknown>>): void {

@@ -33,7 +33,11 @@ function launch(args, env = {}) {
 }
 
 async function finish(child) {
-  const [stdout, stderr, [status]] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, 'exit')])
+  const [stdout, stderr, [status]] = await Promise.all([
+    buffer(child.stdout),
+    buffer(child.stderr),
+    once(child, 'exit'),
+  ])
   return { status, stdout: String(stdout), stderr: String(stderr) }
 }
 
@@ -175,6 +179,11 @@ export class Fleet {
     const own = `${this.folder}/${name}/ssl/private_keys`
     if (!fs.existsSync(own)) this.write({ [`${name}.pem`]: key }, own)
     const usual = ['--onetime', '--no-daemonize', '--detailed-exitcodes', '--server=localhost']
-    return finish(launch(['agent', ...usual, `--serverport=${this.port}`, `--certname=${name}`, ...this.apart(name), ...flags], env))
+    return finish(
+      launch(
+        ['agent', ...usual, `--serverport=${this.port}`, `--certname=${name}`, ...this.apart(name), ...flags],
+        env,
+      ),
+    )
   }
 }

@@ -278,7 +278,10 @@ test('status and metrics need no certificate, and name no node', async () => {
 test('the log is JSON, with neither secrets nor facts, and SIGTERM ends the server cleanly', async () => {
   await web.get('catalog/web.example.com', { facts: JSON.stringify({ name: web.name, values: { key: 'hunter2' } }) })
   assert.equal(await fleet.stop(), 0)
-  assert.deepEqual(fleet.log.filter(({ time, level, event }) => !time || !level || !event), [])
+  assert.deepEqual(
+    fleet.log.filter(({ time, level, event }) => !time || !level || !event),
+    [],
+  )
   assert.ok(fleet.log.some(({ event, node }) => event === 'compiled' && node === web.name))
   assert.doesNotMatch(JSON.stringify(fleet.log), /hunter2/)
 })

@@ -18,7 +18,10 @@ fleet.write({
     if $facts['endless'] { Integer[1, 1000000].each |$a| { Integer[1, 1000000].each |$b| { $a + $b } } }
     if $facts['held'] { notice(generate('${gate}')) }`,
 })
-fleet.write({ gate: `#!/bin/sh\nfor _ in $(seq 1200); do [ -e ${gate}.open ] && break; sleep 0.05; done` }, fleet.folder)
+fleet.write(
+  { gate: `#!/bin/sh\nfor _ in $(seq 1200); do [ -e ${gate}.open ] && break; sleep 0.05; done` },
+  fleet.folder,
+)
 
 let enrolled
 const node = () => (enrolled ??= fleet.enrol('web'))
@@ -39,7 +42,8 @@ test('after kill -9 at random points, every report that was acknowledged is in t
         const reply = await web.report({ transaction_uuid, logs: [{ message: 'x'.repeat(20_000) }] }).catch(() => {})
         if (!reply) return
         assert.equal(reply.status, 200)
-        if (acknowledged.push(transaction_uuid) === enough) killing = sleep(milliseconds).then(() => fleet.stop('SIGKILL'))
+        if (acknowledged.push(transaction_uuid) === enough)
+          killing = sleep(milliseconds).then(() => fleet.stop('SIGKILL'))
       }
     }
     await Promise.all(Array.from({ length: 6 }, send))
@@ -48,7 +52,10 @@ test('after kill -9 at random points, every report that was acknowledged is in t
   const store = await openStore(fleet.statedir)
   const stored = new Set((await store.reports.list('web', serial)).map(({ run }) => run.transaction_uuid))
   await store.close()
-  assert.deepEqual(acknowledged.filter((uuid) => !stored.has(uuid)), [])
+  assert.deepEqual(
+    acknowledged.filter((uuid) => !stored.has(uuid)),
+    [],
+  )
 })
 
 test('a runaway compile ends at its deadline, while files and status are served', async () => {
@@ -77,7 +84,10 @@ test('overload is a 503 with Retry-After, and SIGTERM lets what has begun finish
   await until(() => fleet.log.some(({ event }) => event === 'draining'))
   await assert.rejects(fleet.impostor('late').get('environments'), { code: 'ECONNREFUSED' })
   fs.writeFileSync(`${gate}.open`, '')
-  assert.deepEqual((await Promise.all(begun)).map((reply) => reply.status), [200, 200])
+  assert.deepEqual(
+    (await Promise.all(begun)).map((reply) => reply.status),
+    [200, 200],
+  )
   assert.equal(await stopped, 0)
 })
 
