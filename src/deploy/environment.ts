@@ -5,9 +5,20 @@ import { diskFiles, type Files } from '../code/files.ts'
 import type { IniSetting } from '../code/ini.ts'
 import type { CheckedOutRelease } from '../store/release.ts'
 
-/** A release keeps each file at its whole path, so data that a hiera.yaml names by absolute path is found below it. */
+/** A release keeps each file at its whole path, so what code and hiera.yaml name by absolute path is found below it. */
 function releaseFiles(folder: string): Files {
-  return { ...diskFiles, dataPath: (file) => (`${file}/`.startsWith(`${folder}/`) ? file : folder + file) }
+  const dataPath = (file: string): string => (`${file}/`.startsWith(`${folder}/`) ? file : folder + file)
+  // Data comes from the release or not at all. Other files, such as eyaml's keys, may be the server's own.
+  const find = (file: string): string => {
+    const released = dataPath(file)
+    return released === file || diskFiles.kind(released) ? released : file
+  }
+  return {
+    ...diskFiles,
+    dataPath,
+    kind: (file) => diskFiles.kind(find(file)),
+    bytes: (file) => diskFiles.bytes(find(file)),
+  }
 }
 
 export function environmentOf({ environment, folder, layout }: Omit<CheckedOutRelease, 'entries'>): Environment {

@@ -119,6 +119,10 @@ function removeSecrets({ snapshot, modules }: Gathered, secrets: readonly Reach[
     snapshot.remove(file)
     const message = 'This is left out of releases: it is a private key of eyaml, or the classifier'
     if (isServed(file)) log.report(warning('secret-in-module', message, { file }))
+    else if (!readableStat(file)) {
+      const help = 'The server looks for it on its own disk, where there is no such file.'
+      log.report(warning('secret-in-git', message, { file }, { help }))
+    }
   }
 }
 

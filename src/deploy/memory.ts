@@ -37,6 +37,8 @@ export class Memory implements Known {
       stats && hash && stats.ctimeMs < this.began - settlingMilliseconds ? [[stampOf(stats), hash] as const] : [],
     )
     const saved: Saved = { version, hashes, passed }
+    // Shared modules are in every environment, so the last one's stamps are enough for the next.
+    this.hashes.clear()
     this.learn(saved)
     fs.mkdirSync(this.folder, { recursive: true })
     writeAtomically(this.fileOf(environment), JSON.stringify(saved), { mode: 0o600 })
