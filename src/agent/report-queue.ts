@@ -1,0 +1,92 @@
+// Reports on their way to a server. Those that it cannot take now are kept, and go first next time.
+import * as fs from 'node:fs'
+import { orWarn } from '../apply/state-file.ts'
+import { Problem, warning } from '../diagnostics/diagnostic.ts'
+import type { Log } from '../diagnostics/log.ts'
+import { writeAtomically } from '../host/atomic-write.ts'
+import type { Connection } from './connection.ts'
+import { discard, namesIn, privateFolder } from './content-cache.ts'
+import { route } from './file-server.ts'
+
+const mostReports = 100
+const mostBytes = 64 * 1024 * 1024
+/** The server will never take a report that it has answered with one of these. */
+const hopeless = new Set([400, 413, 415, 422])
+
+function addressOf(json: string): { host: string; environment: string } | undefined {
+  try {
+    const { host, environment } = JSON.parse(json) as Record<string, unknown>
+    return typeof host === 'string' && typeof environment === 'string' ? { host, environment } : undefined
+  } catch {
+    return undefined
+  }
+}
+
+export class ReportQueue {
+  private readonly folder: string
+
+  constructor(
+    cacheFolder: string,
+    private readonly log: Log,
+  ) {
+    this.folder = `${cacheFolder}/reports`
+  }
+
+  /** `connect` is undefined where no server has answered in this run. */
+  async deliver(json: string, connect: (() => Connection) | undefined): Promise<void> {
+    try {
+      if (connect) {
+        await this.sendWaiting(connect())
+        if (await this.send(connect(), json)) return
+      }
+    } catch (thrown) {
+      if (!(thrown instanceof Problem)) throw thrown
+      this.log.report(warning('report-not-sent', `The report is kept to be sent later. ${thrown.message}`))
+    }
+    this.keep(json)
+  }
+
+  private waiting(): string[] {
+    return namesIn(this.folder).flatMap((name) => (/^\d+\.json$/.test(name) ? `${this.folder}/${name}` : []))
+  }
+
+  private async sendWaiting(connection: Connection): Promise<void> {
+    for (const file of this.waiting()) {
+      let json = ''
+      orWarn(this.log, file, () => (json = fs.readFileSync(file, 'utf8')))
+      if (await this.send(connection, json)) discard(file)
+    }
+  }
+
+  /** Whether it is done with. One report that the server chokes on must not hold up the rest. */
+  private async send(connection: Connection, body: string): Promise<boolean> {
+    const address = addressOf(body)
+    if (!address) return true
+    const reply = await connection.ask({
+      method: 'PUT',
+      path: `${route}/report/${address.host}`,
+      query: { environment: address.environment },
+      headers: { 'content-type': 'application/json' },
+      body,
+    })
+    if (reply.status < 300) return true
+    const refusal = connection.refusal('a report', reply)
+    if (reply.status === 403) throw refusal
+    const done = hopeless.has(reply.status)
+    this.log.report(warning('report-not-sent', `${refusal.message}. It is ${done ? 'dropped' : 'kept for later'}.`))
+    return done
+  }
+
+  private keep(json: string): void {
+    const file = `${this.folder}/${String(Date.now()).padStart(15, '0')}.json`
+    orWarn(this.log, file, () => {
+      privateFolder(this.folder)
+      writeAtomically(file, json, { mode: 0o600 })
+      let bytes = 0
+      for (const [index, each] of this.waiting().reverse().entries()) {
+        bytes += fs.statSync(each).size
+        if (index >= mostReports || (index > 0 && bytes > mostBytes)) discard(each)
+      }
+    })
+  }
+}
