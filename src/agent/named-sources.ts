@@ -4,7 +4,7 @@ import { coreTypeDeclaration } from '../catalog/types/index.ts'
 import { reveal } from '../catalog/types/kinds.ts'
 import { warning } from '../diagnostics/diagnostic.ts'
 import type { SourceQuestion } from '../resources/file/served.ts'
-import { servedLocation } from '../resources/file/sources.ts'
+import { moduleLocation, servedLocation } from '../resources/file/sources.ts'
 import { isArray, type Value } from '../values/value.ts'
 import type { ContentCache } from './content-cache.ts'
 import type { Context } from './context.ts'
@@ -92,8 +92,8 @@ export class NamedSources {
   /** Any attribute of a module's type may name a source, as concat's fragments do. */
   private async listForModule({ type, parameters }: Resource): Promise<void> {
     if (type === 'Class' || coreTypeDeclaration(type.toLowerCase())) return
-    for (const location of [...parameters.values()].flatMap(locationsIn)) {
-      if (location.includes('\n')) continue
+    for (const location of [...parameters.values()].flatMap(textsOf).map(moduleLocation)) {
+      if (!location || location.includes('\n')) continue
       const question = { ...moduleView, location }
       this.listings.set(keyOf(question), { ...(await this.list(question)), forModule: true })
     }

@@ -8,6 +8,7 @@ import type { Call } from '../compiler/functions/function.ts'
 import type { Mask } from '../converge/secrets.ts'
 import type { Source } from '../diagnostics/source.ts'
 import type { Secrets } from '../hiera/secrets.ts'
+import type { ServedFiles } from '../resources/file/served.ts'
 import { siteDrivers } from './drivers.ts'
 import { runCatalog, type RunCatalogOptions } from './run-catalog.ts'
 import type { Site } from './site.ts'
@@ -38,11 +39,16 @@ export class Apply {
   }
 
   run(catalog: Catalog, options: Partial<RunCatalogOptions> = {}): Promise<Report> {
+    return runCatalog(catalog, { ...this.options(), ...options })
+  }
+
+  /** How the settings say that a catalog is run. `served` are an agent's files. */
+  options(served?: ServedFiles): RunCatalogOptions {
     const { settings, log } = this.site
-    return runCatalog(catalog, {
+    return {
       log,
       mask: this.mask,
-      drivers: siteDrivers(this.site),
+      drivers: siteDrivers(this.site, served),
       callFunction: (name, args) => this.outside().callFunction(name, args),
       preprocessDeferred: settings.get('preprocess_deferred'),
       noop: settings.get('noop'),
@@ -59,8 +65,11 @@ export class Apply {
       waitForLock: settings.get('waitforlock'),
       maxWaitForLock: settings.get('maxwaitforlock'),
       phases: { config_retrieval: this.retrieval },
-      ...options,
-    })
+    }
+  }
+
+  close(): void {
+    this.site.close()
   }
 
   writeSummary({ classes, resources }: Catalog): void {

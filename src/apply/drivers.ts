@@ -1,10 +1,11 @@
 import type { DriverLookup } from '../resources/contract.ts'
+import type { ServedFiles } from '../resources/file/served.ts'
 import { coreDrivers } from '../resources/index.ts'
 import { rubyDrivers } from '../resources/ruby/index.ts'
 import type { Site } from './site.ts'
 
 /** Every resource type that a site can use, for one run. */
-export function siteDrivers({ settings, environment, bridge, log, node }: Site): DriverLookup {
+export function siteDrivers({ settings, environment, bridge, log, node }: Site, served?: ServedFiles): DriverLookup {
   const moduleFile = (module: string, path: string): string | undefined => environment.moduleFile(module, 'files', path)
   const clientbucketdir = settings.get('clientbucketdir')
   const core = coreDrivers({
@@ -12,6 +13,7 @@ export function siteDrivers({ settings, environment, bridge, log, node }: Site):
     facts: node.facts,
     moduleFile,
     clientbucketdir,
+    served,
     fileserverconfig: settings.get('fileserverconfig'),
     ruby: settings.get('ruby') || undefined,
     drivers: (type) => all(type),
@@ -21,6 +23,7 @@ export function siteDrivers({ settings, environment, bridge, log, node }: Site):
     core,
     clientbucketdir,
     moduleFile,
+    served,
     pluginFile: (file) => environment.pluginFile(file),
   })
   return all

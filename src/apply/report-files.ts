@@ -44,7 +44,7 @@ export function reportYaml(data: object): string {
 }
 
 function summaryText(report: Report): string {
-  const exact = (figure: string | number): Value =>
+  const exact = (figure: string | number | null): Value =>
     typeof figure === 'number' && !Number.isInteger(figure) ? new Float(figure) : figure
   const sections = Object.entries(summaryOf(report)).map(([name, figures]): [Value, Value] => [
     name,
@@ -60,8 +60,8 @@ function newUuid(): string {
 }
 
 export function writeReportFiles(report: Report, { lastRunFile, lastRunReport }: ReportPaths, log: Log): void {
-  // Monitoring agents read the summary, and seldom as root. It holds only counts and times.
+  // Monitoring agents read the summary, and seldom as root. It holds only counts, times and names.
   if (lastRunFile) saveState(log, lastRunFile, summaryText(report), 0o644)
   if (!lastRunReport) return
-  saveState(log, lastRunReport, reportYaml(reportData(report, newUuid())))
+  saveState(log, lastRunReport, reportYaml(reportData(report, report.delivery?.transaction ?? newUuid())))
 }

@@ -63,6 +63,16 @@ function reportFaults(report: Report, log: Log, faults: readonly Diagnostic[]): 
   recordFaults(report, faults)
 }
 
+async function reporting<T>(report: Report, log: Log, work: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await work()
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown
+    reportFaults(report, log, thrown.diagnostics)
+    return undefined
+  }
+}
+
 async function runHook(setting: string, command: string | undefined, report: Report, log: Log): Promise<boolean> {
   if (!command) return true
   const result = await run(shell(command))
@@ -101,22 +111,36 @@ async function finishDrivers(plan: Plan, report: Report, log: Log): Promise<void
   }
 }
 
-async function validateAndConverge(catalog: Catalog, report: Report, options: RunCatalogOptions): Promise<void> {
+/** Undefined for a catalog with faults, which are then logged and in the report. Nothing on the machine is changed. */
+export async function validPlan(catalog: Catalog, report: Report, options: RunCatalogOptions): Promise<Plan | undefined> {
   const { log, graphdir, mask } = options
-  const plan = await planRun(catalog, options)
+  const plan = await reporting(report, log, () => planRun(catalog, options))
+  if (!plan) return undefined
   if (graphdir !== undefined) {
     for (const [name, text] of Object.entries(drawGraphs(plan)))
       saveState(log, `${graphdir}/${name}`, mask?.(text) ?? text)
   }
   reportFaults(report, log, mask ? plan.faults.map((fault) => masked(fault, mask)) : plan.faults)
-  if (report.errors.length > 0) return
+  return report.errors.length > 0 ? undefined : plan
+}
+
+/** The caller holds the run lock. */
+export async function runPlan(plan: Plan, report: Report, options: RunCatalogOptions): Promise<void> {
+  const { log } = options
   try {
     if (await runHook('prerun_command', options.prerunCommand, report, log))
-      await convergeWithState(plan, report, options)
+      await reporting(report, log, () => convergeWithState(plan, report, options))
   } finally {
     await finishDrivers(plan, report, log)
     await runHook('postrun_command', options.postrunCommand, report, log)
   }
+}
+
+/** `before` are the phases that came before `began`. */
+export function recordPhases(report: Report, began: number, before: Readonly<Record<string, number>> = {}): void {
+  const took = secondsSince(began)
+  const total = Object.values(before).reduce((sum, seconds) => sum + seconds, took)
+  Object.assign(report.phases, before, { catalog_application: took, total })
 }
 
 /** Whatever is wrong with the catalog or the machine is logged and is in the report; it is not thrown. */
@@ -124,22 +148,15 @@ export async function runCatalog(catalog: Catalog, options: RunCatalogOptions): 
   const { log, statedir } = options
   const report = emptyReport(catalog, options.noop === true)
   const began = performance.now()
-  let release: (() => void) | undefined
+  const release = statedir === undefined ? () => {} : await reporting(report, log, () => takeRunLock(statedir, options))
   try {
-    release = statedir === undefined ? () => {} : await takeRunLock(statedir, options)
-    await validateAndConverge(catalog, report, options)
-  } catch (thrown) {
-    if (!(thrown instanceof Problem)) {
-      release?.()
-      throw thrown
-    }
-    reportFaults(report, log, thrown.diagnostics)
+    const plan = release && (await validPlan(catalog, report, options))
+    if (plan) await runPlan(plan, report, options)
+    recordPhases(report, began, options.phases)
+    // The files belong to whoever holds the lock.
+    if (release) writeReportFiles(report, options, log)
+    return report
+  } finally {
+    release?.()
   }
-  const took = secondsSince(began)
-  const before = Object.values(options.phases ?? {}).reduce((sum, seconds) => sum + seconds, 0)
-  Object.assign(report.phases, options.phases, { catalog_application: took, total: before + took })
-  // The files belong to whoever holds the lock.
-  if (release) writeReportFiles(report, options, log)
-  release?.()
-  return report
 }

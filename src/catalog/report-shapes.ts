@@ -1,12 +1,13 @@
 // A report as the plain data that Puppet's tools expect: report format 12, and the summary for monitoring.
+import { locate } from '../diagnostics/source.ts'
 import { referenceTo } from './catalog.ts'
-import { statusOf, tally, type Report, type ReportEvent, type ResourceStatus, type Tally } from './report.ts'
+import { statusOf, tally, type Delivery, type Report, type ReportEvent, type ResourceStatus, type Tally } from './report.ts'
 
 /** The release of Puppet whose behaviour and formats we follow. Modules and report readers compare it. */
 export const puppetVersion = '7.23.0'
 
 type Figures = Record<string, number>
-export type Summary = Readonly<Record<string, Readonly<Record<string, string | number>>>>
+export type Summary = Readonly<Record<string, Readonly<Record<string, string | number | null>>>>
 
 /** Microseconds are enough, and JavaScript would write less as `1e-7`, which Ruby's YAML takes for a string. */
 const rounded = (seconds: number): number => Math.round(seconds * 1e6) / 1e6
@@ -56,12 +57,24 @@ function metricsOf(report: Report, counts: Tally): Record<'resources' | 'time' |
   }
 }
 
+interface DeliveryData extends Pick<Delivery, 'source' | 'problem'> {
+  readonly age_seconds: number | null
+  readonly code_id: string | null
+}
+
+/** What monitoring reads as `catalog`. */
+export function deliveryData({ delivery, catalog }: Report): DeliveryData {
+  const { source, problem, ageSeconds } = delivery!
+  return { source, problem, age_seconds: ageSeconds, code_id: catalog.codeId }
+}
+
 export function summaryOf(report: Report): Summary {
   const { resources, time, changes, events } = metricsOf(report, tally(report))
-  const { environment } = report
+  const { environment, delivery } = report
   return {
     version: { config: report.catalog.version, puppet: puppetVersion },
-    application: { run_mode: 'user', initial_environment: environment, converged_environment: environment },
+    application: { run_mode: delivery ? 'agent' : 'user', initial_environment: delivery?.askedEnvironment ?? environment, converged_environment: environment },
+ ...(delivery && { catalog: { ...deliveryData(report) } }),
     resources,
     time: { ...time, last_run: Math.floor(report.time / 1000 + (report.phases['catalog_application'] ?? 0)) },
     changes,
@@ -112,6 +125,17 @@ function statusData(status: ResourceStatus): object {
   }
 }
 
+function agentFields(report: Report, { source, problem, errors }: Delivery): object {
+  return {
+    cached_catalog_status: source !== 'cached' ? 'not_used' : problem ? 'on_failure' : 'explicitly_requested',
+    catalog: deliveryData(report),
+    errors: [...errors, ...report.errors].map(({ message, at }) => {
+      const place = at && locate(at)
+      return { message, file: place?.file ?? null, line: place?.line ?? null }
+    }),
+  }
+}
+
 export function reportData(report: Report, transactionUuid: string): Readonly<Record<string, unknown>> {
   const counts = tally(report)
   const metrics = Object.entries(metricsOf(report, counts)).map(([name, figures]) => {
@@ -146,5 +170,12 @@ export function reportData(report: Report, transactionUuid: string): Readonly<Re
     ...(report.catalog.codeId !== null && { code_id: report.catalog.codeId }),
     cached_catalog_status: 'not_used',
     ...(report.inventory.size > 0 && { inventory: report.inventory }),
+    ...(report.delivery && agentFields(report, report.delivery)),
   }
+}
+
+/** As a server takes it. */
+export function reportJson(report: Report, transactionUuid: string): string {
+  const fields = Object.entries(reportData(report, transactionUuid))
+  return JSON.stringify(Object.fromEntries(fields.map(([name, data]) => [name, data instanceof Map ? Object.fromEntries(data) : data])))
 }

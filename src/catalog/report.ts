@@ -42,6 +42,20 @@ export interface ReportLog {
   readonly at: FileLine | undefined
 }
 
+/** How an agent came by the catalog that it ran. */
+export interface Delivery {
+  readonly source: 'fresh' | 'cached' | 'none'
+  /** Why it is not a fresh one. Null too where the cached one was asked for. */
+  readonly problem: 'compile_failed' | 'invalid' | 'unreachable' | null
+  /** Since the catalog was fetched. */
+  readonly ageSeconds: number | null
+  /** What went wrong on the way. These do not fail a run of the last good catalog. */
+  readonly errors: readonly Diagnostic[]
+  /** The run's name in all its requests. */
+  readonly transaction: string
+  readonly askedEnvironment: string
+}
+
 /** It holds no secret, so it may be stored and shown. */
 export interface Report {
   readonly host: string
@@ -60,6 +74,8 @@ export interface Report {
   readonly phases: Record<string, number>
   /** What probes have marked as inventory, by attribute name. */
   readonly inventory: Map<string, string[]>
+  /** Absent where no agent took part. */
+  delivery?: Delivery
 }
 
 export function hasEvent({ events }: ResourceStatus, status: ReportEvent['status']): boolean {

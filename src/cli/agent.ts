@@ -24,7 +24,7 @@ async function runOnce({ flags, settings, terminal }: Invocation): Promise<numbe
   const log = new RunOutput(terminal)
   // Node would answer this signal, which is meant for a daemon, by opening its debugger to every local user.
   process.on('SIGUSR1', () => {})
-  if (!settings.isOnCommandLine('waitforcert')) settings.imply({ waitforcert: '0' })
+  if (!settings.isGiven('waitforcert')) settings.imply({ waitforcert: '0' })
   const certname = settings.get('certname') || machineName()
   const { runAgent } = await import('../agent/run.ts')
   const report = await interruptibly(log, async (interrupted) => {

@@ -28,7 +28,7 @@ export interface Command {
   /** The settings that `--help` lists. Every command accepts them all. */
   readonly settings: readonly SettingName[]
   /** The section of puppet.conf that outweighs `[main]`; by default, `user`. */
-  readonly section?: 'user' | 'server'
+  readonly section?: 'user' | 'server' | 'agent'
   /** Gives the exit code. A `Problem` that it throws is printed, and exits 1. */
   run(invocation: Invocation): number | Promise<number>
 }

@@ -7,6 +7,10 @@ interface Entry {
 }
 
 export const commands: Readonly<Record<string, Entry>> = {
+  agent: {
+    summary: "Apply this machine's catalog from a server, once or on a timetable",
+    load: async () => (await import('./agent.ts')).agentCommand,
+  },
   apply: {
     summary: 'Make this machine match its catalog',
     load: async () => (await import('./apply.ts')).applyCommand,
@@ -38,6 +42,10 @@ export const commands: Readonly<Record<string, Entry>> = {
   server: {
     summary: 'Serve catalogs, files and certificates to a fleet',
     load: async () => (await import('./server.ts')).serverCommand,
+  },
+  status: {
+    summary: "Check how the agent's last run went",
+    load: async () => (await import('./status.ts')).statusCommand,
   },
   validate: {
     summary: "Check that all code and data parse, and that a node's catalog is sound",

@@ -4,6 +4,7 @@ import * as fs from 'node:fs'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { removeIfThere } from './atomic-write.ts'
+import { pause } from './pause.ts'
 
 export interface LockOptions {
   readonly log: Log
@@ -46,18 +47,6 @@ function rivalIn(folder: string, own: string): number | undefined {
     removeIfThere(`${folder}/${name}`)
   }
   return undefined
-}
-
-function pause(seconds: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', wake)
-      resolve()
-    }
-    const timer = setTimeout(wake, seconds * 1000)
-    signal?.addEventListener('abort', wake)
-  })
 }
 
 function contend(folder: string, own: string): number | undefined {

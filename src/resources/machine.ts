@@ -3,12 +3,15 @@ import { Accounts } from '../host/accounts.ts'
 import { Hash } from '../values/hash.ts'
 import type { Value } from '../values/value.ts'
 import type { DriverLookup } from './contract.ts'
+import type { ServedFiles } from './file/served.ts'
 
 export interface CoreOptions {
   readonly log: Log
   readonly facts: Hash
   /** Where a module keeps a file or folder of its `files/`. It need not exist; the module must. */
   moduleFile(module: string, path: string): string | undefined
+  /** On an agent, where `puppet:` sources come from and where remote backups go. */
+  readonly served?: ServedFiles | undefined
   /** The folder of the bucket named `puppet`. */
   readonly clientbucketdir: string
   /** The path of `fileserver.conf`. */

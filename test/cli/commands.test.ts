@@ -24,10 +24,10 @@ test("flags have Puppet's spellings, a slip is refused, and an ignored setting i
     '--show_diff=true',
     '--noop',
     '--no-noop',
-    '--server',
+    '--logdir',
     'x',
   ])
-  assert.match(stderr, /ignored: server\n.*: true true false\n$/)
+  assert.match(stderr, /ignored: logdir\n.*: true true false\n$/)
   const slip = bunraku(folder, ['compile', '--modulpath', 'x'])
   assert.deepEqual(
     [slip.status, slip.stderr],

@@ -55,11 +55,11 @@ test('a puppet.conf saved on Windows reads the same', () => {
 
 test("Puppet's state folders are never ours, and what is ignored is named", () => {
   const { settings, warnings } = configured(
-    '[main]\nvardir = /var/p\nstatedir = /var/p/state\nserver = x\nenviroment = y',
+    '[main]\nvardir = /var/p\nstatedir = /var/p/state\nlogdir = x\nenviroment = y',
   )
   assert.equal(settings.get('statedir'), '/var/lib/bunraku')
   assert.match(warnings[0].help, /'environment'/)
-  assert.match(warnings[1].message, /statedir \(puppet.conf:3\), server \(puppet.conf:4\)/)
+  assert.match(warnings[1].message, /statedir \(puppet.conf:3\), logdir \(puppet.conf:4\)/)
 })
 
 test('a bad value, a circle and a stray line are placed', () => {

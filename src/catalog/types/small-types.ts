@@ -46,8 +46,8 @@ export const filebucketType = resourceType({
   doc: `A store for the old content of files, which a file names in \`backup\`.
 
 Content is kept under its SHA-256 digest, in the layout that \`puppet filebucket --local\` reads. The bucket \`puppet\`
-exists without being declared. Buckets on a server are not supported: a backup to one is kept in the local bucket
-instead, with a warning.`,
+exists without being declared. The agent makes a backup for a bucket on a server on this machine first, and sends it
+after the run. \`apply\` keeps it in the local bucket instead, with a warning.`,
   example: `filebucket { 'old':\n  path => '/var/backups/bucket',\n}\nFile { backup => 'old' }`,
   keys: ['name'],
   attributes: {

@@ -39,7 +39,7 @@ export function closingWords(report: Report): string {
 export function summaryTable(report: Report): string {
   const sections = Object.entries(summaryOf(report)).sort(([a], [b]) => (a < b ? -1 : 1))
   const lines = sections.flatMap(([section, figures]) => {
-    const rows = Object.entries(figures).filter(([, figure]) => figure !== 0)
+    const rows = Object.entries(figures).filter(([, figure]) => figure !== 0 && figure !== null)
     const size = ([name, figure]: (typeof rows)[number]): number =>
       name === 'total' ? Number.MAX_VALUE : typeof figure === 'number' && section !== 'version' ? figure : 0
     const texts = rows

@@ -1,5 +1,5 @@
 // Settings of the agent: its servers, its certificates, its last good set and its timetable.
-import { count, duration, flag, list, text, type SettingDefinition } from './definition.ts'
+import { count, duration, flag, list, path, text, type SettingDefinition } from './definition.ts'
 
 function port(doc: string, fallback: string): SettingDefinition<number> {
   const number = count(doc, fallback, 'PORT')
@@ -32,6 +32,8 @@ export const agentSettings = {
   waitforcert: duration('Ask this often whether the certificate is signed. 0 gives up at once.', '2m'),
   maxwaitforcert: duration('How long to wait for the certificate in all.', 'unlimited'),
   ca_fingerprint: text("The SHA-256 fingerprint that the CA's certificate must have when first fetched.", 'HEX'),
+  csr_attributes: path('What the certificate request carries besides the name.', 'FILE', '$confdir/csr_attributes.yaml'),
+  keylength: count('The size of a new RSA key.', '4096', 'BITS'),
   certificate_revocation: revocation,
   crl_refresh_interval: duration('How often the list of revoked certificates is fetched again.', '1d'),
   hostcert_renewal_interval: duration('How long before it expires a certificate is renewed. 0 never does.', '30d'),

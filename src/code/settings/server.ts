@@ -3,7 +3,6 @@ import { choice, count, duration, flag, list, text } from './definition.ts'
 
 export const serverSettings = {
   bindaddress: text('The address that the server listens on. * is all of them.', 'ADDRESS', '*'),
-  serverport: count('The port that the server listens on. 0 is any free port.', '8140', 'PORT'),
   static_catalogs: flag("Put the metadata of modules' files in the catalogs of Puppet's agent.", true),
   reporturl: text('An HTTP or HTTPS address to which the server posts each report, as YAML.', 'URL'),
   admin_certnames: list('Who may flush the environment cache, besides the server itself.', 'NAME,NAME'),

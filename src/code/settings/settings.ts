@@ -5,6 +5,7 @@ import { formatPlace, type Place } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
 import { readSource, type Files } from '../files.ts'
 import { parseIni } from '../ini.ts'
+import { agentSettings } from './agent.ts'
 import { caSettings, retentionSettings } from './ca.ts'
 import type { Machine, SettingDefinition } from './definition.ts'
 import { puppetSettingKind } from './puppet-names.ts'
@@ -15,7 +16,7 @@ import { serverSettings } from './server.ts'
 import { siteSettings } from './site.ts'
 
 const table = {
-  ...siteSettings,
+  ...siteSettings, ...agentSettings,
   ...caSettings,
   ...retentionSettings,
   ...runSettings,
@@ -44,10 +45,11 @@ export class Settings {
   private readonly given = new Map<SettingName, { text: string; at?: Place }>()
   /** What puppet.conf says of the settings that we do not act on. Code can still read them. */
   readonly others = new Map<string, string>()
+  private readonly configured = new Map<SettingName, string>()
   private readonly resolving = new Set<SettingName>()
 
   constructor(
-    flags: ReadonlyMap<SettingName, string>,
+    private readonly flags: ReadonlyMap<SettingName, string>,
     private readonly machine: Machine,
   ) {
     for (const [name, text] of flags) this.given.set(name, { text })
@@ -56,17 +58,18 @@ export class Settings {
   }
 
   /** Reads puppet.conf. `section` is the one that outweighs `[main]` for this command. */
-  readConfig(files: Files, section: 'user' | 'server', log: Log): void {
+  readConfig(files: Files, section: 'user' | 'server' | 'agent', log: Log): void {
     const file = this.get('config')
     const source = readSource(files, file)
     if (!source && this.isGiven('config')) throw problem('bad-setting', `The settings file ${file} does not exist`)
     const written = source ? parseIni(source) : []
-    const sections = section === 'server' ? ['server', 'master', 'main'] : ['user', 'main']
+    const sections = section === 'server' ? ['server', 'master', 'main'] : [section, 'main']
     const ignored = []
     for (const { name, value, at } of sections.flatMap((name) =>
       written.filter((each) => each.section === name).reverse(),
     )) {
       if (isSettingName(name) && !table[name].isState) {
+        if (!this.configured.has(name)) this.configured.set(name, value)
         if (!this.given.has(name)) this.given.set(name, { text: value, at })
       } else if (isSettingName(name) || puppetSettingKind(name)) {
         ignored.push({ name, at })
@@ -101,6 +104,26 @@ export class Settings {
 
   isGiven(name: SettingName): boolean {
     return this.given.has(name)
+  }
+
+  isOnCommandLine(name: SettingName): boolean {
+    return this.flags.has(name)
+  }
+
+  /** What puppet.conf says, whether or not a flag outweighs it. */
+  inConfig(name: SettingName): string | undefined {
+    return this.configured.get(name)
+  }
+
+  /** Sets what a flag such as `--test` stands for. That outweighs puppet.conf, but not another flag. */
+  imply(implied: Partial<Record<SettingName, string>>): void {
+    for (const [name, text] of Object.entries(implied) as [SettingName, string][])
+      if (!this.flags.has(name)) this.given.set(name, { text })
+  }
+
+  /** As they were before puppet.conf was read. */
+  withFlagsOnly(): Settings {
+    return new Settings(this.flags, this.machine)
   }
 
   get<Name extends SettingName>(name: Name): SettingValue<Name> {

@@ -16,7 +16,7 @@ export function backupFinder(
   machine: Machine,
 ): (setting: string | false, catalog: CatalogView) => Backup | Objection | undefined {
   const warned = new Set<string>()
-  const { clientbucketdir, log } = machine.options
+  const { clientbucketdir, log, served } = machine.options
   return (setting, catalog) => {
     if (setting === false) return undefined
     if (setting.startsWith('.')) return { suffix: setting }
@@ -25,10 +25,11 @@ export function backupFinder(
       const help = 'Declare it, or give a suffix that starts with a dot.'
       return { code: 'unknown-filebucket', attribute: 'backup', message: `there is no Filebucket[${setting}]`, help }
     }
-    const path = wordOf(reveal(bucket?.parameters.get('path') ?? null))
+    const [path, server, port] = ['path', 'server', 'port'].map((name) => wordOf(reveal(bucket?.parameters.get(name) ?? null)))
+    if (path === 'false' && served) return { bucket: served.outbox(server, port) }
     if (path === 'false' && !warned.has(setting)) {
       warned.add(setting)
-      const message = `Filebucket[${setting}] is on a server, which is not supported; backups go to ${clientbucketdir}`
+      const message = `Filebucket[${setting}] is on a server, which only an agent can reach; backups go to ${clientbucketdir}`
       log.report(warning('remote-filebucket', message, bucket?.at))
     }
     return { bucket: path?.startsWith('/') ? path : clientbucketdir }

@@ -47,6 +47,9 @@ export function promisedDigest({ checksum = 'sha256', checksum_value: value }: W
 export const hasDigest = (file: FileOnDisk, { algorithm, value }: Digest): boolean =>
   digestOf(algorithm, chunksOf(file)) === value
 
+/** A file that has the promised digest is not compared further. */
+export const promising = (content: Content, digest: Digest): Content => ({ ...content, isIn: (file) => hasDigest(file, digest) })
+
 const liteBytes = 512
 
 export class CopiedContent implements Content {

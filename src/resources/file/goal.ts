@@ -4,7 +4,7 @@ import { ensureWords, type WantedFile } from '../../catalog/types/file.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import type { Eventually } from '../contract.ts'
-import { CopiedContent, InlineContent, promisedDigest, type Content, type Digest } from './content.ts'
+import { CopiedContent, InlineContent, promisedDigest, promising, type Content, type Digest } from './content.ts'
 import { isWeb, missingSource, type Sources } from './sources.ts'
 import { WebContent } from './web-content.ts'
 
@@ -16,7 +16,7 @@ export interface Goal {
   readonly digest?: Digest | undefined
   readonly target?: string | undefined
   /** The source, for `source_permissions`. */
-  readonly model?: fs.Stats | undefined
+  readonly model?: Pick<fs.Stats, 'uid' | 'gid' | 'mode'> | undefined
 }
 
 export function linkTarget({ ensure, target }: WantedFile): string | undefined {
@@ -57,9 +57,15 @@ function sourceGoal(file: WantedFile, sources: Sources, secret: boolean, from = 
       content ? { kind: 'file', content, digest: content.digest } : next(),
     )
   }
+  const asking = sources.learn(location, file)
+  if (asking) return asking.then(() => sourceGoal(file, sources, secret, from))
   const path = sources.pathOf(location)
-  const stats = path === undefined ? undefined : statOf(path, file.links === 'follow')
-  return stats ? copyGoal(file, path!, stats) : next()
+  const found = path === undefined ? undefined : sources.find(path, file)
+  if (!found) return next()
+  if (!('kind' in found)) return copyGoal(file, path!, found)
+  const { kind, content, target } = found
+  const digest = content && promisedDigest(file)
+  return { kind, target, digest, model: found, content: digest ? promising(content, digest) : content }
 }
 
 export function goalOf(file: WantedFile, sources: Sources, secretSource: boolean): Eventually<Goal> {

@@ -1,5 +1,4 @@
 // Finds what a recursive file resource manages besides its own path.
-import * as fs from 'node:fs'
 import type { WantedFile } from '../../catalog/types/file.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { statOf } from '../../host/pinned-path.ts'
@@ -24,15 +23,15 @@ export function warnOfCount(count: number, limit: number, turn: Turn): void {
 export const below = (folder: string, name: string): string => (folder === '/' ? `/${name}` : `${folder}/${name}`)
 
 /** The folders to copy from, or none where the source is a single file. */
-function sourceFolders(file: WantedFile, sources: Sources, secret: boolean): string[] {
+async function sourceFolders(file: WantedFile, sources: Sources, secret: boolean): Promise<string[]> {
   if (!file.source) return []
   const found: string[] = []
   for (const location of file.source) {
     if (isWeb(location)) return found
+    await sources.learn(location, file, true)
     const path = sources.pathOf(location)
-    const stats = path === undefined ? undefined : statOf(path, file.links === 'follow')
-    if (!stats) continue
-    if (stats.isDirectory()) found.push(path!)
+    if (path === undefined || !sources.find(path, file)) continue
+    if (sources.isFolder(path, file)) found.push(path)
     if (file.sourceselect === 'first' || found.length === 0) return found
   }
   if (found.length === 0) throw missingSource(file.source, secret)
@@ -48,12 +47,12 @@ export async function entriesBelow(
 ): Promise<WantedFile[]> {
   const follow = top.links === 'follow'
   const linked = linkedTree(top)
-  const roots = linked ? [linked] : sourceFolders(top, sources, secret)
+  const roots = linked ? [linked] : await sourceFolders(top, sources, secret)
   if ((top.ensure === 'absent' && top.force) || (top.source && roots.length === 0)) return []
   const ignored = await nameMatcher(top.ignore ?? [], false)
   const managesLocal =
     top.recurse === 'true' && (top.purge || wantsLabel(top) || !!(top.owner ?? top.group ?? top.mode))
-  const isFolder = (path: string): boolean => statOf(path, follow)?.isDirectory() ?? false
+  const isFolder = (path: string): boolean => sources.isFolder(path, top)
   const entries: WantedFile[] = []
   const blank = { recurse: 'false', content: undefined, checksum_value: undefined } as const
   const inherited: WantedFile = Object.assign(Object.create(top), blank)
@@ -68,13 +67,13 @@ export async function entriesBelow(
     if (depth > (top.recurselimit ?? Infinity)) return
     const listed = isLocal ? [folder, ...origins] : origins
     // Links that are followed can lead round in a circle.
-    const identity = follow ? listed.map((path) => fs.realpathSync(path)).join('\0') : folder
+    const identity = follow ? listed.map((path) => sources.identity(path)).join('\0') : folder
     if (entered.has(identity)) return
     entered.add(identity)
-    for (const name of new Set(listed.flatMap((path) => fs.readdirSync(path)).sort())) {
+    for (const name of new Set(listed.flatMap((path) => sources.list(path, top)).sort())) {
       const path = below(folder, name)
       if (ignored(name) || fileAt(turn.catalog, path)) continue
-      const copies = origins.map((origin) => below(origin, name)).filter((copy) => statOf(copy, follow))
+      const copies = origins.map((origin) => below(origin, name)).filter((copy) => sources.find(copy, top))
       const hasLocalFolder = isLocal && isFolder(path)
       if (copies[0] !== undefined) {
         const copiesFolder = isFolder(copies[0])

@@ -8,11 +8,15 @@ import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
 import type { CatalogView } from '../contract.ts'
 import { backUp } from '../file/backup.ts'
+import type { ServedFiles } from '../file/served.ts'
+import { moduleLocation } from '../file/sources.ts'
 
 export interface SessionOptions {
   readonly bridge: RubyBridge
   /** The file that `puppet:///modules/<module>/<path>` names. */
   moduleFile(module: string, path: string): string | undefined
+  /** On an agent, where `puppet:` sources come from instead. */
+  readonly served?: ServedFiles | undefined
   /** Where a copy is kept of each file that a `ParsedFile` provider rewrites. */
   readonly clientbucketdir?: string | undefined
 }
@@ -37,6 +41,14 @@ function unknownAttributes({ parameters, places, unresolved = [] }: Resource): s
   return unknown.length === 0 && unresolved.length > 0 ? [...parameters.keys()] : unknown
 }
 
+function sourceFile(source: string, options: SessionOptions): string | undefined {
+  const location = moduleLocation(source)!
+  if (options.served) return options.served.copyOf(location)
+  const [, module, path] = /^puppet:\/\/[^/]*\/modules\/([^/]+)\/(.+)/s.exec(location) ?? []
+  if (module) return options.moduleFile(module, path!)
+  throw problem('invalid-source', `Cannot read the source ${source}: without a server, a module's code reads only puppet:///modules`)
+}
+
 const described = ({ type, title, kind }: Resource): Value => [type, title, kind !== 'compilable_type']
 
 /** One run's conversation with the shim. While Ruby works, it answers module code's questions about the catalog. */
@@ -52,7 +64,7 @@ export class RubySession {
   constructor(options: SessionOptions) {
     this.bridge = options.bridge
     this.callbacks = {
-      'types.module_file': (module: string, path: string) => options.moduleFile(module, path),
+      'types.source_file': (source: string) => sourceFile(source, options),
       'types.backup': (path: string) => {
         const bucket = options.clientbucketdir
         if (bucket !== undefined) backUp({ bucket }, { path, follow: true }, fs.statSync(path), path)

@@ -24,13 +24,12 @@ module Puppet
         private
 
         def local_path(source)
-          owner, path = source.match(%r{\Apuppet://[^/]*/modules/([^/]+)/(.+)}m)&.captures
-          return Bunraku::Bridge.call('types.module_file', owner, Puppet::Util.uri_unescape(path)) if owner
+          return Bunraku::Bridge.call('types.source_file', source) if source.start_with?('puppet:/')
           return Puppet::Util.uri_unescape(source.sub(%r{\Afile:(//[^/]*)?}, '')) if source.start_with?('file:')
           return source if source.start_with?('/')
 
           raise Puppet::Error,
-                "Cannot read the source #{source}: expected a path, or a file, http or puppet:///modules URL"
+                "Cannot read the source #{source}: expected a path, or a file, http or puppet URL"
         end
 
         def download(uri, redirects)
