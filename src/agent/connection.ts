@@ -51,7 +51,7 @@ const longestComplaint = 4000
 
 const advice: Readonly<Record<string, string>> = {
   ENOTFOUND: 'Name the server with --server, or with server in puppet.conf.',
-  ERR_TLS_CERT_ALTNAME_INVALID: "Call the server by a name in its certificate, or add this one to its dns_alt_names.",
+  ERR_TLS_CERT_ALTNAME_INVALID: 'Call the server by a name in its certificate, or add this one to its dns_alt_names.',
   SELF_SIGNED_CERT_IN_CHAIN: 'The server has another CA than the one in this ssldir.',
   UNABLE_TO_VERIFY_LEAF_SIGNATURE: 'The server has another CA than the one in this ssldir.',
   CERT_NOT_YET_VALID: "Check this machine's clock.",
@@ -67,7 +67,12 @@ export function complaintOf({ status, text }: Reply): string {
   } catch {
     // Plain text stands as it is.
   }
-  return said.replace(/[\0-\x08\x0b-\x1f\x7f]/g, '').trim().slice(0, longestComplaint) || `status ${status}`
+  return (
+    said
+      .replace(/[\0-\x08\x0b-\x1f\x7f]/g, '')
+      .trim()
+      .slice(0, longestComplaint) || `status ${status}`
+  )
 }
 
 function targetOf({ path, query = {} }: Request): string {
@@ -198,6 +203,10 @@ export class Connection {
 
   private failure({ message, code = '' }: NodeJS.ErrnoException): Problem {
     if (this.context.signal.aborted) return new Problem([error('interrupted', 'The run was interrupted')])
-    return new Unreachable(`Could not reach ${addressText(this.address)}: ${message.trim() || code}`, code, advice[code])
+    return new Unreachable(
+      `Could not reach ${addressText(this.address)}: ${message.trim() || code}`,
+      code,
+      advice[code],
+    )
   }
 }

@@ -104,7 +104,8 @@ export class ContentCache {
 
   /** Clears away all content but this. */
   keepOnly(wanted: ReadonlySet<string>): void {
-    for (const name of namesIn(`${this.folder}/content`)) if (!wanted.has(name)) discard(`${this.folder}/content/${name}`)
+    for (const name of namesIn(`${this.folder}/content`))
+      if (!wanted.has(name)) discard(`${this.folder}/content/${name}`)
   }
 
   close(): void {

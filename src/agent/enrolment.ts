@@ -16,7 +16,12 @@ function saveCertificate(pem: string, ssldir: Ssldir, { certname }: Context): vo
   if (!certificate) throw new Unreachable('What the server gave as a certificate is not one')
   if (!certificate.checkPrivateKey(ssldir.parse('key', createPrivateKey))) {
     const help = `If this machine replaces another of that name, run 'bunraku ca clean ${certname}' on the server.`
-    throw problem('certificate-mismatch', `The CA has a certificate for ${certname} with another key than this node's`, undefined, { help })
+    throw problem(
+      'certificate-mismatch',
+      `The CA has a certificate for ${certname} with another key than this node's`,
+      undefined,
+      { help },
+    )
   }
   ssldir.write('certificate', pem)
 }
@@ -40,7 +45,12 @@ export async function enrol(ca: Connection, ssldir: Ssldir, context: Context): P
   const body = await newRequest(ssldir, context)
   for (;;) {
     // It is sent each time, as an operator may have cleaned the last one away.
-    const asked = await ca.ask({ method: 'PUT', path: `${caRoute}/certificate_request/${certname}`, body, ...plainText })
+    const asked = await ca.ask({
+      method: 'PUT',
+      path: `${caRoute}/certificate_request/${certname}`,
+      body,
+      ...plainText,
+    })
     const reply = await ca.ask({ path: `${caRoute}/certificate/${certname}`, accept: 'text/plain' })
     if (reply.status === 200) {
       saveCertificate(reply.text, ssldir, context)

@@ -37,7 +37,11 @@ export interface Fetching extends Context {
 /** How often the environment or the release may change under one run. */
 const mostRounds = 5
 
-export async function siteOf(name: string, plugins: readonly Plugin[], { settings, log, certname, cache }: Fetching): Promise<Site> {
+export async function siteOf(
+  name: string,
+  plugins: readonly Plugin[],
+  { settings, log, certname, cache }: Fetching,
+): Promise<Site> {
   const synced = new SyncedEnvironment(name, await layOutPlugins(plugins, cache))
   return new Site({ settings, log, node: certname, synced })
 }
@@ -88,7 +92,11 @@ export class Fetch {
       try {
         const outcome = await this.round(environment)
         if (typeof outcome !== 'string') return outcome
-        if (round === mostRounds) throw problem('unsettled', `The server changed the node's environment or release ${mostRounds} times in one run`)
+        if (round === mostRounds)
+          throw problem(
+            'unsettled',
+            `The server changed the node's environment or release ${mostRounds} times in one run`,
+          )
         environment = outcome
       } catch (thrown) {
         if (!(thrown instanceof Changed) || round === mostRounds) {
@@ -121,13 +129,25 @@ export class Fetch {
     const catalog = apply.catalog(catalogSource(reply.text))
     const named = new NamedSources(files, cache, this.run, previous)
     const sources = await this.timed('file_sync', () => named.fetch(catalog, head))
-    const set = { certname, environment, codeId: files.codeId, fetched: Date.now(), catalog: reply.text, plugins, ...sources }
+    const set = {
+      certname,
+      environment,
+      codeId: files.codeId,
+      fetched: Date.now(),
+      catalog: reply.text,
+      plugins,
+      ...sources,
+    }
     return { set, apply, catalog, files }
   }
 
   private async assignedEnvironment(): Promise<string> {
     const { configured } = this
-    const query = { environment: configured, configured_environment: configured, transaction_uuid: this.run.transaction }
+    const query = {
+      environment: configured,
+      configured_environment: configured,
+      transaction_uuid: this.run.transaction,
+    }
     const reply = await this.connection.ask({ path: `${route}/node/${this.name}`, query })
     // Whatever is wrong here is said again, and better, in answer to the request for the catalog.
     const { environment } = reply.status === 200 ? headOf(reply) : {}
@@ -136,9 +156,11 @@ export class Fetch {
 
   private moveTo(environment: string): string {
     const { settings, log } = this.run
-    if (!/^\w+$/.test(environment)) throw problem('bad-environment', `The server names the environment ${JSON.stringify(environment)}`)
+    if (!/^\w+$/.test(environment))
+      throw problem('bad-environment', `The server names the environment ${JSON.stringify(environment)}`)
     const moved = `The server puts this node in the environment '${environment}', not '${this.configured}'`
-    if (settings.get('strict_environment_mode')) throw problem('wrong-environment', `${moved}, and strict_environment_mode is set`)
+    if (settings.get('strict_environment_mode'))
+      throw problem('wrong-environment', `${moved}, and strict_environment_mode is set`)
     if (environment !== this.configured) log.say(settings.isGiven('environment') ? 'notice' : 'info', moved)
     return environment
   }

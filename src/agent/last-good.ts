@@ -64,7 +64,10 @@ export class LastGood {
     if (!this.understood) return
     const sets = [this.set ?? [], (this.cache.writable && latest) || []].flat()
     this.cache.keepOnly(new Set(sets.flatMap(contentOf)))
-    keepOnlyPlugins(sets.map(({ plugins }) => plugins), this.cache)
+    keepOnlyPlugins(
+      sets.map(({ plugins }) => plugins),
+      this.cache,
+    )
   }
 
   private read(): CatalogSet | undefined {

@@ -34,7 +34,8 @@ const checksumOf = (data: Data): string | undefined =>
   /^\{sha256\}([\da-f]{64})$/.exec(String((Object(data['checksum']) as Data)['value']))?.[1]
 
 /** Puppet's server follows a resource's own `checksum`, and the cache knows content by SHA-256 alone. */
-export const hasSha256 = (value: unknown): boolean => Object(value).type !== 'file' || checksumOf(Object(value)) !== undefined
+export const hasSha256 = (value: unknown): boolean =>
+  Object(value).type !== 'file' || checksumOf(Object(value)) !== undefined
 
 function readEntry(value: unknown, isAlone: boolean): Entry {
   const data = Object(value) as Data

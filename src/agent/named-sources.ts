@@ -42,11 +42,15 @@ function questionsOf({ parameters }: Resource): SourceQuestion[] {
 /** What the catalog itself says of each source of a file. It leaves out those before the first that exists. */
 function inlinedFor(title: string, questions: readonly SourceQuestion[], inlined: Inlined): (Listing | undefined)[] {
   const single = inlined.metadata?.[title]
-  const written = questions[0]?.tree ? inlined.recursive_metadata?.[title] : single && { [String(single.source)]: single }
+  const written = questions[0]?.tree
+    ? inlined.recursive_metadata?.[title]
+    : single && { [String(single.source)]: single }
   const given = new Map(Object.entries(written ?? {}).map(([source, data]) => [servedLocation(source), data]))
   const last = questions.findLastIndex(({ location }) => given.has(location))
   return questions.map((question, index) => {
-    const data = given.get(question.location) ?? (index < last && question.location.startsWith('puppet:///modules/') ? [] : undefined)
+    const data =
+      given.get(question.location) ??
+      (index < last && question.location.startsWith('puppet:///modules/') ? [] : undefined)
     return data && [data].flat().every(hasSha256) ? { ...question, entries: readEntries(data) } : undefined
   })
 }

@@ -21,7 +21,12 @@ const ignore = ['.svn', 'CVS', '.git', '.hg']
 
 async function listMount(files: FileServer, mount: 'plugins' | 'pluginfacts'): Promise<Listing> {
   const source_permissions = mount === 'pluginfacts' ? 'use' : 'ignore'
-  const listing = await files.list({ location: `puppet:///${mount}`, links: 'follow', source_permissions, tree: { ignore } })
+  const listing = await files.list({
+    location: `puppet:///${mount}`,
+    links: 'follow',
+    source_permissions,
+    tree: { ignore },
+  })
   if (listing.refusal) throw new Unreachable(`The server refused the list of ${mount} (${listing.refusal})`)
   return listing
 }
@@ -49,7 +54,9 @@ const nameOf = (plugins: readonly Plugin[]): string =>
 
 /** Each set of plugins has a folder of its own, which is checked and mended at each use. Gives the module path. */
 export function layOutPlugins(plugins: readonly Plugin[], cache: ContentCache): Promise<string> {
-  const folders = new Set(plugins.flatMap(({ path }) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))))
+  const folders = new Set(
+    plugins.flatMap(({ path }) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
+  )
   const clash = plugins.find(({ path }) => folders.has(path))
   if (clash) throw problem('bad-metadata', `The server lists the plugin ${clash.path} as a file and as a folder`)
   return cache.somewhere((folder) => {

@@ -22,20 +22,34 @@ async function send(connection: Connection, folder: string, environment: string)
     const request = { path, query: { environment }, accept: 'application/octet-stream' }
     if ((await connection.ask({ ...request, method: 'HEAD' })).status === 200) continue
     const headers = { 'content-type': 'application/octet-stream', 'content-length': String(fs.statSync(contents).size) }
-    const reply = await connection.ask({ ...request, method: 'PUT', headers, body: () => fs.createReadStream(contents) })
+    const reply = await connection.ask({
+      ...request,
+      method: 'PUT',
+      headers,
+      body: () => fs.createReadStream(contents),
+    })
     if (reply.status >= 300) throw new Problem(connection.refusal(`the backup of ${name}`, reply).diagnostics)
   }
 }
 
-export async function sendBackups(cacheFolder: string, servers: Servers, usual: Address, environment: string, log: Log): Promise<void> {
+export async function sendBackups(
+  cacheFolder: string,
+  servers: Servers,
+  usual: Address,
+  environment: string,
+  log: Log,
+): Promise<void> {
   for (const name of namesIn(`${cacheFolder}/backups`)) {
     const outbox = `${cacheFolder}/backups/${name}`
     const [server, port] = name.split('@').map(decodeURIComponent)
-    const waiting = fs.readdirSync(outbox, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('/contents'))
+    const waiting = fs
+      .readdirSync(outbox, { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('/contents'))
     let left = waiting.length
     for (const folder of waiting.map((file) => dirname(`${outbox}/${file}`))) {
       try {
-        const address = server || port ? parseAddress(`${server || usual.host}${port && `:${port}`}`, usual.port) : usual
+        const address =
+          server || port ? parseAddress(`${server || usual.host}${port && `:${port}`}`, usual.port) : usual
         await send(servers.to(address), folder, environment)
         discard(folder)
         left--

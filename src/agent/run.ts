@@ -126,7 +126,11 @@ class AgentRun {
     return this.server && new FileServer(servers, servers.to(this.server), environment, codeId)
   }
 
-  private async applyIfValid(loaded: Loaded, source: 'fresh' | 'cached', accept?: () => Promise<void>): Promise<Report | undefined> {
+  private async applyIfValid(
+    loaded: Loaded,
+    source: 'fresh' | 'cached',
+    accept?: () => Promise<void>,
+  ): Promise<Report | undefined> {
     const { set, apply, catalog, files } = loaded
     const { settings, log, signal } = this.context
     try {
@@ -153,7 +157,10 @@ class AgentRun {
   private nothingApplied(): Report {
     const { settings } = this.context
     const environment = this.fresh?.environment ?? settings.get('environment')
-    const report = emptyReport({ name: this.nodeName(), environment, version: '', uuid: '', codeId: null }, settings.get('noop'))
+    const report = emptyReport(
+      { name: this.nodeName(), environment, version: '', uuid: '', codeId: null },
+      settings.get('noop'),
+    )
     recordFaults(report, this.faults.splice(0))
     this.explain(report, 'none', null)
     recordPhases(report, performance.now(), this.fetching.phases)
@@ -167,13 +174,24 @@ class AgentRun {
     report.logs.unshift(...before.logs)
     const { transaction } = this.fetching
     const askedEnvironment = this.context.settings.get('environment')
-    report.delivery = { source, problem: this.problem, ageSeconds, errors: before.errors, transaction, askedEnvironment }
+    report.delivery = {
+      source,
+      problem: this.problem,
+      ageSeconds,
+      errors: before.errors,
+      transaction,
+      askedEnvironment,
+    }
   }
 
   private async publish(report: Report): Promise<void> {
     const { settings, log, signal } = this.context
     const { servers, cache, transaction } = this.fetching
-    writeReportFiles(report, { lastRunFile: settings.get('lastrunfile'), lastRunReport: settings.get('lastrunreport') }, log)
+    writeReportFiles(
+      report,
+      { lastRunFile: settings.get('lastrunfile'), lastRunReport: settings.get('lastrunreport') },
+      log,
+    )
     saveStatus(report, settings, log)
     const server = signal.aborted ? undefined : this.server
     if (server) await sendBackups(cache.folder, servers, server, report.environment, log)
@@ -187,7 +205,8 @@ class AgentRun {
     const asked = settings.get('environment')
     if (this.isVisiting(asked) || (settings.get('strict_environment_mode') && set.environment !== asked))
       return `it is of the environment '${set.environment}', not '${asked}'`
-    if (ageOf(set) > settings.get('cache_max_age')) return `it is ${ageOf(set)} seconds old, which is beyond cache_max_age`
+    if (ageOf(set) > settings.get('cache_max_age'))
+      return `it is ${ageOf(set)} seconds old, which is beyond cache_max_age`
     return undefined
   }
 

@@ -53,7 +53,11 @@ export class SetFiles implements ServedFiles {
     const key = keyOf(location, moduleView)
     const answer = this.answered.get(key)
     if (answer?.refusal) throw problem('source-refused', `The server refused ${location} (${answer.refusal})`)
-    if (!answer) throw problem('source-not-named', `A module's code may read only the sources that the catalog names, and not ${location}`)
+    if (!answer)
+      throw problem(
+        'source-not-named',
+        `A module's code may read only the sources that the catalog names, and not ${location}`,
+      )
     const sha256 = this.entries.get(key)?.sha256
     const path = sha256 && this.cache.find(sha256, true)?.path
     if (sha256 && !path) throw notKept(location)

@@ -12,13 +12,17 @@ import { fetchAuthority, fetchRevocationList, isRevocationList, revocationListAg
 export function parseAddress(written: string, usualPort: number): Address {
   const [, bracketed, name, port = usualPort] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d+))?$/i.exec(written) ?? []
   const host = bracketed ?? name
-  if (host === undefined || Number(port) > 65_535) throw problem('bad-setting', `'${written}' is not a server's HOST or HOST:PORT`)
+  if (host === undefined || Number(port) > 65_535)
+    throw problem('bad-setting', `'${written}' is not a server's HOST or HOST:PORT`)
   return { host, port: Number(port) }
 }
 
 export function listedServers(settings: Settings): Address[] {
-  const listed = settings.isOnCommandLine('server') && !settings.isOnCommandLine('server_list') ? [] : settings.get('server_list')
-  return (listed.length > 0 ? listed : [settings.get('server')]).map((one) => parseAddress(one, settings.get('serverport')))
+  const listed =
+    settings.isOnCommandLine('server') && !settings.isOnCommandLine('server_list') ? [] : settings.get('server_list')
+  return (listed.length > 0 ? listed : [settings.get('server')]).map((one) =>
+    parseAddress(one, settings.get('serverport')),
+  )
 }
 
 /** The faults of TLS that a newer list of revocations would mend. */
@@ -43,7 +47,8 @@ export class Servers {
   /** A connection on which the node is known by its certificate. */
   to(address: Address): Connection {
     const name = addressText(address)
-    if (!this.open.has(name)) this.open.set(name, new Connection(address, { ...this.trust(), ...this.identity() }, this.context))
+    if (!this.open.has(name))
+      this.open.set(name, new Connection(address, { ...this.trust(), ...this.identity() }, this.context))
     return this.open.get(name)!
   }
 

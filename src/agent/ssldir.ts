@@ -42,7 +42,9 @@ export class Ssldir {
       return parse(pem ?? '')
     } catch {
       const help = 'Restore it, or enrol the node again with an empty ssldir.'
-      throw problem('ssl-damaged', `${this.paths[file]} is ${pem === undefined ? 'missing' : 'damaged'}`, undefined, { help })
+      throw problem('ssl-damaged', `${this.paths[file]} is ${pem === undefined ? 'missing' : 'damaged'}`, undefined, {
+        help,
+      })
     }
   }
 

@@ -31,7 +31,12 @@ function vouchedFor(bundle: string, fingerprint: string): string {
   const hasRoot = [...kept].some((one) => one.verify(one.publicKey))
   if (hasRoot) return all.filter((one) => kept.has(one)).join('')
   const help = "It is that of the CA's root certificate, or of its whole file. Nothing was saved."
-  throw problem('ca-fingerprint', `The CA that the server offers does not have the ca_fingerprint ${fingerprint}`, undefined, { help })
+  throw problem(
+    'ca-fingerprint',
+    `The CA that the server offers does not have the ca_fingerprint ${fingerprint}`,
+    undefined,
+    { help },
+  )
 }
 
 /** `unverified` checks nothing of the server, as there is nothing yet to check it with. */

@@ -112,7 +112,11 @@ async function finishDrivers(plan: Plan, report: Report, log: Log): Promise<void
 }
 
 /** Undefined for a catalog with faults, which are then logged and in the report. Nothing on the machine is changed. */
-export async function validPlan(catalog: Catalog, report: Report, options: RunCatalogOptions): Promise<Plan | undefined> {
+export async function validPlan(
+  catalog: Catalog,
+  report: Report,
+  options: RunCatalogOptions,
+): Promise<Plan | undefined> {
   const { log, graphdir, mask } = options
   const plan = await reporting(report, log, () => planRun(catalog, options))
   if (!plan) return undefined

@@ -49,16 +49,24 @@ export class Site {
     const certname = options.node ?? (settings.get('certname') || given?.name || machineName())
     const name = options.node ?? (settings.get('node_name_value') || certname)
     const classification =
-      settings.get('node_terminus') === 'exec' && !options.synced ? classify(settings.get('external_nodes'), name) : unclassified
+      settings.get('node_terminus') === 'exec' && !options.synced
+        ? classify(settings.get('external_nodes'), name)
+        : unclassified
 
-    const layout = options.synced?.layout ?? layOut(settings, classification.environment ?? settings.get('environment'), options.path, log)
-    this.environment = options.synced ?? new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
+    const layout =
+      options.synced?.layout ??
+      layOut(settings, classification.environment ?? settings.get('environment'), options.path, log)
+    this.environment =
+      options.synced ?? new Environment(diskFiles, layout, options.code?.text ? options.code : undefined)
     this.code = new LoadedCode(this.environment, { settings, log, certname, hieraConfig: settings.get('hiera_config') })
     this.bridge = this.code.bridge
     if (given) this.code.serveFacts(given.facts)
     // No server takes part. Unless puppet.conf names one, code sees a name that is reserved for examples.
     const server = given
-      ? { serverversion: puppetVersion, servername: settings.isGiven('server') ? settings.get('server') : 'puppet.example.com' }
+      ? {
+          serverversion: puppetVersion,
+          servername: settings.isGiven('server') ? settings.get('server') : 'puppet.example.com',
+        }
       : {}
     this.node = {
       name,

@@ -1,7 +1,15 @@
 // A report as the plain data that Puppet's tools expect: report format 12, and the summary for monitoring.
 import { locate } from '../diagnostics/source.ts'
 import { referenceTo } from './catalog.ts'
-import { statusOf, tally, type Delivery, type Report, type ReportEvent, type ResourceStatus, type Tally } from './report.ts'
+import {
+  statusOf,
+  tally,
+  type Delivery,
+  type Report,
+  type ReportEvent,
+  type ResourceStatus,
+  type Tally,
+} from './report.ts'
 
 /** The release of Puppet whose behaviour and formats we follow. Modules and report readers compare it. */
 export const puppetVersion = '7.23.0'
@@ -73,8 +81,12 @@ export function summaryOf(report: Report): Summary {
   const { environment, delivery } = report
   return {
     version: { config: report.catalog.version, puppet: puppetVersion },
-    application: { run_mode: delivery ? 'agent' : 'user', initial_environment: delivery?.askedEnvironment ?? environment, converged_environment: environment },
- ...(delivery && { catalog: { ...deliveryData(report) } }),
+    application: {
+      run_mode: delivery ? 'agent' : 'user',
+      initial_environment: delivery?.askedEnvironment ?? environment,
+      converged_environment: environment,
+    },
+    ...(delivery && { catalog: { ...deliveryData(report) } }),
     resources,
     time: { ...time, last_run: Math.floor(report.time / 1000 + (report.phases['catalog_application'] ?? 0)) },
     changes,
@@ -177,5 +189,7 @@ export function reportData(report: Report, transactionUuid: string): Readonly<Re
 /** As a server takes it. */
 export function reportJson(report: Report, transactionUuid: string): string {
   const fields = Object.entries(reportData(report, transactionUuid))
-  return JSON.stringify(Object.fromEntries(fields.map(([name, data]) => [name, data instanceof Map ? Object.fromEntries(data) : data])))
+  return JSON.stringify(
+    Object.fromEntries(fields.map(([name, data]) => [name, data instanceof Map ? Object.fromEntries(data) : data])),
+  )
 }

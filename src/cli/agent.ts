@@ -45,7 +45,10 @@ async function runOnce({ flags, settings, terminal }: Invocation): Promise<numbe
   log.say('notice', closingWords(report))
   if (settings.get('summarize')) terminal.print(summaryTable(report))
   const isSet = (flag: string): boolean => flags.get(flag) === 'true'
-  return exitCodeOf(report, { detailed: isSet('test') || isSet('detailed-exitcodes'), failOnDrift: isSet('fail-on-drift') })
+  return exitCodeOf(report, {
+    detailed: isSet('test') || isSet('detailed-exitcodes'),
+    failOnDrift: isSet('fail-on-drift'),
+  })
 }
 
 async function runForever({ settings, terminal }: Invocation): Promise<number> {
@@ -63,7 +66,12 @@ async function runForever({ settings, terminal }: Invocation): Promise<number> {
     return latest
   }
   const once = ['--onetime', '--no-daemonize', '--no-splay', '--waitforcert', settings.text('waitforcert')]
-  await new Daemon([process.execPath, ...process.execArgv, ...process.argv.slice(1), ...once], settings, terminal, reread).serve()
+  await new Daemon(
+    [process.execPath, ...process.execArgv, ...process.argv.slice(1), ...once],
+    settings,
+    terminal,
+    reread,
+  ).serve()
   return 0
 }
 
@@ -78,15 +86,36 @@ Without --onetime or --test it stays in the foreground and runs every runinterva
     ['Hold all runs back', "bunraku agent --disable 'database upgrade'"],
   ],
   flags: {
-    test: { short: 't', doc: 'Short for --onetime --verbose --show_diff --detailed-exitcodes --no-usecacheonfailure --no-splay.' },
+    test: {
+      short: 't',
+      doc: 'Short for --onetime --verbose --show_diff --detailed-exitcodes --no-usecacheonfailure --no-splay.',
+    },
     'detailed-exitcodes': { doc: 'Exit 2 after changes, 4 after failures, and 6 after both.' },
     'fail-on-drift': { doc: 'Exit 2 if noop held a change back, 4 after failures, and 6 after both.' },
     disable: { doc: 'Refuse all runs from now on. What follows is the reason.' },
     enable: { doc: 'Allow runs again.' },
   },
   settings: [
-    'server', 'serverport', 'server_list', 'ca_server', 'ca_fingerprint', 'certname', 'waitforcert', 'environment', 'onetime', 'runinterval', 'splay',
-    'noop', 'tags', 'summarize', 'usecacheonfailure', 'use_cached_catalog', 'cache_max_age', 'cache_max_size', 'ssldir', 'statedir',
+    'server',
+    'serverport',
+    'server_list',
+    'ca_server',
+    'ca_fingerprint',
+    'certname',
+    'waitforcert',
+    'environment',
+    'onetime',
+    'runinterval',
+    'splay',
+    'noop',
+    'tags',
+    'summarize',
+    'usecacheonfailure',
+    'use_cached_catalog',
+    'cache_max_age',
+    'cache_max_size',
+    'ssldir',
+    'statedir',
   ],
   section: 'agent',
 
@@ -103,7 +132,8 @@ Without --onetime or --test it stays in the foreground and runs every runinterva
       settings.imply(testSettings)
       if (!terminal.shows('info')) terminal.level = 'info'
     }
-    if (settings.get('daemonize')) terminal.report(warning('ignored-setting', 'The agent stays in the foreground, whatever daemonize says'))
+    if (settings.get('daemonize'))
+      terminal.report(warning('ignored-setting', 'The agent stays in the foreground, whatever daemonize says'))
     return settings.get('onetime') ? runOnce(invocation) : runForever(invocation)
   },
 }

@@ -73,7 +73,7 @@ what is written gets the policy's label, but an existing file keeps each part of
       listOf(source),
       'Where to copy it from; of a list, the first that exists. `puppet:///modules/M/F` is `files/F` of module M, and ' +
         'other `puppet:` paths start with a mount of `fileserver.conf`. `apply` reads both on this machine, whatever server the URL names. ' +
- 'The agent gets them from its server, and always compares them by SHA-256. ' +
+        'The agent gets them from its server, and always compares them by SHA-256. ' +
         'An HTTP source is fetched again when its checksum header or `Last-Modified` says that it has changed. ' +
         'Proxies are not supported, and a private certificate authority is named in `NODE_EXTRA_CA_CERTS`.',
     ),

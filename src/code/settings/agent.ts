@@ -32,7 +32,11 @@ export const agentSettings = {
   waitforcert: duration('Ask this often whether the certificate is signed. 0 gives up at once.', '2m'),
   maxwaitforcert: duration('How long to wait for the certificate in all.', 'unlimited'),
   ca_fingerprint: text("The SHA-256 fingerprint that the CA's certificate must have when first fetched.", 'HEX'),
-  csr_attributes: path('What the certificate request carries besides the name.', 'FILE', '$confdir/csr_attributes.yaml'),
+  csr_attributes: path(
+    'What the certificate request carries besides the name.',
+    'FILE',
+    '$confdir/csr_attributes.yaml',
+  ),
   keylength: count('The size of a new RSA key.', '4096', 'BITS'),
   certificate_revocation: revocation,
   crl_refresh_interval: duration('How often the list of revoked certificates is fetched again.', '1d'),

@@ -25,7 +25,9 @@ export function backupFinder(
       const help = 'Declare it, or give a suffix that starts with a dot.'
       return { code: 'unknown-filebucket', attribute: 'backup', message: `there is no Filebucket[${setting}]`, help }
     }
-    const [path, server, port] = ['path', 'server', 'port'].map((name) => wordOf(reveal(bucket?.parameters.get(name) ?? null)))
+    const [path, server, port] = ['path', 'server', 'port'].map((name) =>
+      wordOf(reveal(bucket?.parameters.get(name) ?? null)),
+    )
     if (path === 'false' && served) return { bucket: served.outbox(server, port) }
     if (path === 'false' && !warned.has(setting)) {
       warned.add(setting)

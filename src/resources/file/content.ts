@@ -48,7 +48,10 @@ export const hasDigest = (file: FileOnDisk, { algorithm, value }: Digest): boole
   digestOf(algorithm, chunksOf(file)) === value
 
 /** A file that has the promised digest is not compared further. */
-export const promising = (content: Content, digest: Digest): Content => ({ ...content, isIn: (file) => hasDigest(file, digest) })
+export const promising = (content: Content, digest: Digest): Content => ({
+  ...content,
+  isIn: (file) => hasDigest(file, digest),
+})
 
 const liteBytes = 512
 

@@ -45,7 +45,9 @@ export class Sources {
     const { served } = this.machine.options
     const location = served && servedLocation(source)
     const { links, source_permissions, recurselimit: limit, ignore } = file
-    return location ? served.learn({ location, links, source_permissions, tree: whole ? { limit, ignore } : undefined }) : undefined
+    return location
+      ? served.learn({ location, links, source_permissions, tree: whole ? { limit, ignore } : undefined })
+      : undefined
   }
 
   /** What a server has at a place, or what this machine has. */

@@ -46,7 +46,10 @@ function sourceFile(source: string, options: SessionOptions): string | undefined
   if (options.served) return options.served.copyOf(location)
   const [, module, path] = /^puppet:\/\/[^/]*\/modules\/([^/]+)\/(.+)/s.exec(location) ?? []
   if (module) return options.moduleFile(module, path!)
-  throw problem('invalid-source', `Cannot read the source ${source}: without a server, a module's code reads only puppet:///modules`)
+  throw problem(
+    'invalid-source',
+    `Cannot read the source ${source}: without a server, a module's code reads only puppet:///modules`,
+  )
 }
 
 const described = ({ type, title, kind }: Resource): Value => [type, title, kind !== 'compilable_type']
