@@ -111,9 +111,10 @@ export class Servers {
   }
 
   private trust(): Tls {
+    this.ssldir.parse('ca', (pem) => new X509Certificate(pem))
     const list = this.context.settings.get('certificate_revocation') ? (this.ssldir.read('crl') ?? '') : ''
     return {
-      ca: this.ssldir.parse('ca', (pem) => new X509Certificate(pem) && pem),
+      ca: this.ssldir.read('ca'),
       crl: isRevocationList(list) ? pemBlocks(list) : undefined,
     }
   }
