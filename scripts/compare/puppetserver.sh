@@ -36,11 +36,10 @@ if [ "$1" = --inside ]; then
   cat > $production/manifests/with_extras.pp <<'PUPPET'
 filebucket { 'remote': path => false }
 file { '/srv/tree': source => ['puppet:///modules/extra/none', 'puppet:///modules/extra/tree'], recurse => true }
-file { '/srv/kept': content => Deferred('stdlib::to_json', [[1]]), backup => 'remote' }
+file { '/srv/kept': content => Deferred('to_json', [[1]]), backup => 'remote' }
 concat { '/srv/joined': }
 concat::fragment { 'joined': target => '/srv/joined', source => 'puppet:///modules/extra/fragment' }
 PUPPET
-  sed -i '/^manifest *=/d' $production/environment.conf
   echo old > /srv/kept
   exec "$2/tools/with-puppetserver" /srv/environments "$(realpath "$0")" --served
 fi

@@ -34,7 +34,7 @@ async function newRequest(ssldir: Ssldir, { settings, log, certname }: Context):
   }
   const key = ssldir.parse('key', (pem) => createPrivateKey(pem) && pem)
   const attributes = readSource(diskFiles, settings.get('csr_attributes'))
-  const request = await makeRequest({ certname, key, altNames: [...settings.get('dns_alt_names')], attributes })
+  const request = await makeRequest({ certname, key, altNames: settings.get('dns_alt_names'), attributes })
   ssldir.write('request', request)
   return request
 }

@@ -13,7 +13,7 @@ export class Ssldir {
   readonly paths: Readonly<Record<SslFile, string>>
 
   constructor(folder: string, certname: string) {
-    if (!/^[a-z0-9_][a-z0-9_.@-]*$/.test(certname) || certname === 'ca') {
+    if (!/^[a-z0-9_][a-z0-9_.@:+=-]*$/.test(certname) || certname === 'ca') {
       const help = "Use lower-case letters, digits, dots, dashes and underscores, and not 'ca'."
       throw problem('bad-setting', `'${certname}' cannot be a certname`, undefined, { help })
     }

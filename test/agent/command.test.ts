@@ -31,10 +31,19 @@ test('status tells fresh from cached, overdue and failed, and --disable holds ru
   const first = await agent('--test', '--summarize')
   assert.equal(first.status, 2)
   assert.match(first.stdout, /Catalog:\n +Source: fresh\n +Code id: release1\n/)
-  assert.match(status().stdout, /^OK: fresh catalog; last run \d+ s ago: changed \| last_run=\d+s total=1 changed=1 failed=0\n$/)
+  assert.match(
+    status().stdout,
+    /^OK: fresh catalog; last run \d+ s ago: changed \| last_run=\d+s total=1 changed=1 failed=0\n$/,
+  )
 
   const saved = `${folder}/state/agent_status.jsonl`
-  fs.writeFileSync(saved, read('state/agent_status.jsonl').replace(/"time":"[^"]+"/, `"time":"${new Date(Date.now() - 3_700_000).toISOString()}"`))
+  fs.writeFileSync(
+    saved,
+    read('state/agent_status.jsonl').replace(
+      /"time":"[^"]+"/,
+      `"time":"${new Date(Date.now() - 3_700_000).toISOString()}"`,
+    ),
+  )
   assert.deepEqual([status().status, status('--runinterval', '1h').status], [1, 0])
 
   await agent('--disable', 'database upgrade')

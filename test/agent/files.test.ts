@@ -14,7 +14,13 @@ test('trees, lists, links and modes come from the server, and a steady run makes
   const { server, file, folder, outcome, read, remove } = await fleet(t, { 'tree/stray': '' })
   server.deploy(
     [
-      file('tree', { source: [at('none'), at('tree'), at('more/')], recurse: true, purge: true, sourceselect: 'all', ignore: '*.bak' }),
+      file('tree', {
+        source: [at('none'), at('tree'), at('more/')],
+        recurse: true,
+        purge: true,
+        sourceselect: 'all',
+        ignore: '*.bak',
+      }),
       file('run', { source: [at('none'), at('run')], source_permissions: 'use' }),
     ],
     {
@@ -47,7 +53,10 @@ test('trees, lists, links and modes come from the server, and a steady run makes
 test('a source that is missing or refused fails its own resource only, and a deferred one is fetched at its turn', async (t) => {
   const { server, file, run, read } = await fleet(t)
   const source = { __ptype: 'Deferred', name: 'join', arguments: [[at(''), 'late']] }
-  server.deploy([file('a', { source: at('none') }), file('b', { source: 'puppet:///private/b' }), file('c', { source })], { 'modules/app/late': 'late' })
+  server.deploy(
+    [file('a', { source: at('none') }), file('b', { source: 'puppet:///private/b' }), file('c', { source })],
+    { 'modules/app/late': 'late' },
+  )
   server.intercept = ({ path: asked }) => (asked === 'private/b' ? [403, 'no'] : undefined)
   const { outcome, codes } = await run()
   assert.deepEqual([outcome, codes, read('c')], ['6 fresh', ['missing-source', 'source-refused'], 'late'])
@@ -57,7 +66,10 @@ for (const isPuppet of [false, true]) {
   test(`a deploy in the middle of a run gives no mix of releases, with ${isPuppet ? "Puppet's" : 'our'} server`, async (t) => {
     const { server, file, outcome, read } = await fleet(t)
     const deploy = (text) =>
-      server.deploy([file('a', { content: text }), file('b', { source: at('b') })], { 'modules/app/b': text, 'pluginfacts/f.txt': `f=${text}` })
+      server.deploy([file('a', { content: text }), file('b', { source: at('b') })], {
+        'modules/app/b': text,
+        'pluginfacts/f.txt': `f=${text}`,
+      })
     server.isPuppet = isPuppet
     deploy('one')
     server.intercept = ({ route, path: asked }) => {
@@ -73,7 +85,9 @@ for (const isPuppet of [false, true]) {
 test("a static catalog of Puppet's server spares the requests for metadata, and names where its bytes are", async (t) => {
   const { server, file, folder, outcome, read } = await fleet(t)
   const [entry] = listingOf({ a: 'static' }, 'a')
-  const metadata = { [`${folder}/a`]: { ...entry, source: at('a b'), content_uri: 'puppet:///modules/app/files/a%20b' } }
+  const metadata = {
+    [`${folder}/a`]: { ...entry, source: at('a b'), content_uri: 'puppet:///modules/app/files/a%20b' },
+  }
   server.isPuppet = true
   server.deploy([file('a', { source: [at('none'), at('a b')] })], {}, { code_id: 'abc', metadata })
   server.intercept = ({ route, path: asked, query }) =>
@@ -95,7 +109,9 @@ test('a plugin that would lie outside the cache is refused, and a link among plu
 })
 
 test('no name that is taken from a server leads out of its folder', () => {
-  const names = fc.array(fc.constantFrom('..', '.', '/', 'a', '\0', '\\'), { maxLength: 6 }).map((parts) => parts.join(''))
+  const names = fc
+    .array(fc.constantFrom('..', '.', '/', 'a', '\0', '\\'), { maxLength: 6 })
+    .map((parts) => parts.join(''))
   const staysInside = (name) => {
     try {
       const [entry] = readEntries([{ type: 'directory', relative_path: name }])
@@ -115,7 +131,10 @@ test('a backup for a remote bucket, and the reports, wait until a server is ther
   fs.writeFileSync(`${folder}/conf`, 'old')
   fs.mkdirSync(`${cache}/reports`)
   for (let time = 100; time < 220; time++)
-    fs.writeFileSync(`${cache}/reports/000000000000${time}.json`, JSON.stringify({ host: 'web', environment: 'production', time }))
+    fs.writeFileSync(
+      `${cache}/reports/000000000000${time}.json`,
+      JSON.stringify({ host: 'web', environment: 'production', time }),
+    )
   assert.equal(await outcome(), '2 cached unreachable')
   await server.start()
   server.reports = []
@@ -123,6 +142,12 @@ test('a backup for a remote bucket, and the reports, wait until a server is ther
   await outcome()
   assert.deepEqual([...server.backups], [[`sha256/${sha256('old')}/${folder}/conf`, 'old']])
   assert.deepEqual([server.reports.length, server.reports[0].time], [100, 121])
-  assert.deepEqual(server.reports.slice(-2).map(({ catalog }) => catalog.source), ['cached', 'fresh'])
-  assert.deepEqual([fs.readdirSync(`${cache}/reports`), fs.readdirSync(`${cache}/backups`)], [['000000000000150.json'], []])
+  assert.deepEqual(
+    server.reports.slice(-2).map(({ catalog }) => catalog.source),
+    ['cached', 'fresh'],
+  )
+  assert.deepEqual(
+    [fs.readdirSync(`${cache}/reports`), fs.readdirSync(`${cache}/backups`)],
+    [['000000000000150.json'], []],
+  )
 })

@@ -12,10 +12,20 @@ test('whatever keeps a valid catalog away, the last good one repairs drift with 
   const conf = file('conf', { source })
   server.deploy([conf], release('one'))
   assert.equal(await outcome(), '2 fresh')
-  const answering = (wanted, ...answer) => ({ route }) => (route === wanted ? answer : undefined)
+  const answering =
+    (wanted, ...answer) =>
+    ({ route }) =>
+      route === wanted ? answer : undefined
   const faults = [
     ['invalid', 'invalid-value', [file('bad', { recurse: 'cheese' })]],
-    ['invalid', 'dependency-cycle', [['Notify', 'a', { before: 'Notify[b]' }], ['Notify', 'b', { before: 'Notify[a]' }]]],
+    [
+      'invalid',
+      'dependency-cycle',
+      [
+        ['Notify', 'a', { before: 'Notify[b]' }],
+        ['Notify', 'b', { before: 'Notify[a]' }],
+      ],
+    ],
     ['invalid', 'missing-dependency', [['Notify', 'a', { require: 'Notify[gone]' }]]],
     ['invalid', 'bad-catalog', [], answering('catalog', 200, {})],
     ['compile_failed', 'compile-failed', [], answering('catalog', 500, { message: 'typo' })],
@@ -30,7 +40,10 @@ test('whatever keeps a valid catalog away, the last good one repairs drift with 
     assert.deepEqual([result.outcome, result.codes, read('conf')], [`2 cached ${problem}`, [code], 'one'])
   }
   const [, sent] = server.reports
-  assert.deepEqual([sent.catalog.problem, sent.catalog.code_id, sent.cached_catalog_status], ['invalid', 'release1', 'on_failure'])
+  assert.deepEqual(
+    [sent.catalog.problem, sent.catalog.code_id, sent.cached_catalog_status],
+    ['invalid', 'release1', 'on_failure'],
+  )
   assert.deepEqual([sent.errors[0].file, sent.errors[0].line], ['site.pp', 2])
   assert.match(read('state/last_run_summary.yaml'), /catalog:\n {2}source: cached\n {2}problem: unreachable\n/)
 })
@@ -73,12 +86,13 @@ const paint = (property) => `Puppet::Type.newtype(:paint) do
   end
 end`
 
-test("synced types, functions and facts work, and the last good catalog keeps its own", async (t) => {
+test('synced types, functions and facts work, and the last good catalog keeps its own', async (t) => {
   const { server, folder, outcome, read, remove } = await fleet(t)
   const colour = { __ptype: 'Deferred', name: 'app::upper', arguments: ['red'] }
   const resources = [['Paint', `${folder}/wall`, { colour, source: 'puppet:///extra/a%20b' }]]
   const files = {
-    'plugins/puppet/functions/app/upper.rb': "Puppet::Functions.create_function(:'app::upper') { def upper(text); text.upcase; end }",
+    'plugins/puppet/functions/app/upper.rb':
+      "Puppet::Functions.create_function(:'app::upper') { def upper(text); text.upcase; end }",
     'plugins/facter/synced.rb': "Facter.add(:synced) { setcode { '100% + é' } }",
     'pluginfacts/outer': { text: '#!/bin/sh\necho outer=yes', mode: 0o755 },
     'extra/a b': 'gloss',
@@ -100,7 +114,10 @@ test('the cache is private, mends itself, and holds only what is still needed', 
   }
   assert.deepEqual(fs.readdirSync(`${cache}/content`).sort(), [sha256('two'), sha256('a=two')].sort())
   assert.equal(fs.readdirSync(`${cache}/plugins`).length, 1)
-  assert.deepEqual([cache, ...below()].filter((path) => fs.statSync(path).mode & 0o077), [])
+  assert.deepEqual(
+    [cache, ...below()].filter((path) => fs.statSync(path).mode & 0o077),
+    [],
+  )
 
   for (const path of below()) if (fs.statSync(path).isFile()) fs.appendFileSync(path, '!')
   fs.truncateSync(`${cache}/last_good.jsonl`, 200)
@@ -131,7 +148,10 @@ for (const [name, code, state] of [
 test('a file beyond the size limit is streamed when it is needed, and is not kept', async (t) => {
   const { server, file, run, outcome, read, remove } = await fleet(t)
   const large = 'x'.repeat(1_100_000)
-  server.deploy([file('large', { source }), file('small', { source: `${source}2` })], { ...release(large), 'modules/app/conf2': 'small' })
+  server.deploy([file('large', { source }), file('small', { source: `${source}2` })], {
+    ...release(large),
+    'modules/app/conf2': 'small',
+  })
   assert.deepEqual((await run({ cache_max_size: 1 })).codes, ['cache-too-small'])
   assert.equal(read('large'), large)
   server.asked()

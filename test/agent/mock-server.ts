@@ -18,15 +18,30 @@ export async function newAuthority() {
   const notBefore = new Date(Date.now() - day)
   const extensions = [new x509.BasicConstraintsExtension(true, undefined, true)]
   const signing = { issuer: 'CN=Test CA', signingKey: keys.privateKey, signingAlgorithm }
-  const root = await x509.X509CertificateGenerator.createSelfSigned({ name: signing.issuer, keys, signingAlgorithm, notBefore, extensions })
+  const root = await x509.X509CertificateGenerator.createSelfSigned({
+    name: signing.issuer,
+    keys,
+    signingAlgorithm,
+    notBefore,
+    extensions,
+  })
   const issue = (subject, publicKey, days = 365) =>
-    x509.X509CertificateGenerator.create({ ...signing, subject, publicKey, notBefore, notAfter: new Date(Date.now() + days * day) })
+    x509.X509CertificateGenerator.create({
+      ...signing,
+      subject,
+      publicKey,
+      notBefore,
+      notAfter: new Date(Date.now() + days * day),
+    })
   const serverKeys = await newKeys()
   const server = await issue('CN=localhost', serverKeys.publicKey)
   async function crl({ revoked = false, days = 30 } = {}) {
     const entries = revoked ? [{ serialNumber: server.serialNumber, reason: 1 }] : []
     const dates = { thisUpdate: new Date(Date.now() - 9 * day), nextUpdate: new Date(Date.now() + days * day) }
-    return x509.PemConverter.encode((await x509.X509CrlGenerator.create({ ...signing, ...dates, entries })).rawData, 'X509 CRL')
+    return x509.PemConverter.encode(
+      (await x509.X509CrlGenerator.create({ ...signing, ...dates, entries })).rawData,
+      'X509 CRL',
+    )
   }
   return { pem: `${root}\n`, issue, crl, tls: { cert: String(server), key: pemOf(serverKeys) } }
 }
@@ -36,9 +51,16 @@ const authority = await newAuthority()
 /** In `files`, a string is a file, `{ link }` a link and `{ text, mode }` a file with a mode. */
 function metadataOf(file, name) {
   if (file === undefined) return { relative_path: name, type: 'directory', mode: 0o755 }
-  if (file.link) return { relative_path: name, type: 'link', destination: file.link }
+  if (typeof file.link === 'string') return { relative_path: name, type: 'link', destination: file.link }
   const checksum = { type: 'sha256', value: `{sha256}${sha256(file.text ?? file)}` }
-  return { relative_path: name, type: 'file', mode: file.mode ?? 0o644, owner: process.getuid(), group: process.getgid(), checksum }
+  return {
+    relative_path: name,
+    type: 'file',
+    mode: file.mode ?? 0o644,
+    owner: process.getuid(),
+    group: process.getgid(),
+    checksum,
+  }
 }
 
 export function listingOf(files, path) {
@@ -46,7 +68,9 @@ export function listingOf(files, path) {
   const names = Object.keys(files).flatMap((name) => (name.startsWith(`${path}/`) ? name.slice(path.length + 1) : []))
   const folders = names.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index)))
   const exists = names.length > 0 || path.startsWith('plugin')
-  return exists ? [...new Set(['.', ...folders, ...names])].map((name) => metadataOf(files[`${path}/${name}`], name)) : []
+  return exists
+    ? [...new Set(['.', ...folders, ...names])].map((name) => metadataOf(files[`${path}/${name}`], name))
+    : []
 }
 
 export class MockServer {
@@ -76,7 +100,14 @@ export class MockServer {
       const url = new URL(request.url, 'https://localhost')
       const [, , , route, ...rest] = url.pathname.split('/').map(decodeURIComponent)
       const body = String(await buffer(request))
-      const asked = { method: request.method, route, path: rest.join('/'), query: url.searchParams, body, socket: request.socket }
+      const asked = {
+        method: request.method,
+        route,
+        path: rest.join('/'),
+        query: url.searchParams,
+        body,
+        socket: request.socket,
+      }
       this.requests.push(asked)
       const [status, content = '', headers] = (await this.intercept(asked)) ?? (await this.#answer(asked))
       response.writeHead(status, { ...(!this.isPuppet && { 'x-bunraku-version': '1' }), ...headers })
@@ -103,10 +134,12 @@ export class MockServer {
     const { route, path, body, socket } = asked
     if (route === 'certificate' && path === 'ca') return [200, authority.pem]
     if (route === 'certificate_revocation_list') return [200, await authority.crl(this.crl)]
-    if (route === 'certificate') return this.signs && this.#certificates.has(path) ? [200, this.#certificates.get(path)] : [404]
+    if (route === 'certificate')
+      return this.signs && this.#certificates.has(path) ? [200, this.#certificates.get(path)] : [404]
     if (route === 'certificate_request') {
       const { subject, publicKey } = new x509.Pkcs10CertificateRequest(body)
-      if (!this.#certificates.has(path)) this.#certificates.set(path, String(await authority.issue(subject, publicKey, this.certificateDays)))
+      if (!this.#certificates.has(path))
+        this.#certificates.set(path, String(await authority.issue(subject, publicKey, this.certificateDays)))
       return [200]
     }
     if (!socket.authorized) return [403, 'Forbidden']
@@ -118,7 +151,8 @@ export class MockServer {
   #answerNode({ method, route, path, query, body }) {
     const form = new URLSearchParams(route === 'catalog' ? body : query)
     const environment = this.assigned ?? form.get('environment')
-    const { id, resources, files, fields } = this.#releases.find((one) => one.id === form.get('code_id')) ?? this.#releases.at(-1)
+    const { id, resources, files, fields } =
+      this.#releases.find((one) => one.id === form.get('code_id')) ?? this.#releases.at(-1)
     const named = this.isPuppet ? {} : { 'x-bunraku-release': id }
     const listing = listingOf(files, path)
     if (route === 'node') return [200, { name: path, environment }]
@@ -130,7 +164,17 @@ export class MockServer {
     if (method === 'PUT') return [200, {}]
     if (route !== 'catalog') return [404, { message: 'Not found' }]
     this.facts = JSON.parse(decodeURIComponent(form.get('facts'))).values
-    const declared = resources.map(([type, title, parameters], index) => ({ type, title, parameters, kind: 'compilable_type', file: 'site.pp', line: index + 1 }))
-    return [200, { name: path, environment, version: id, code_id: this.isPuppet ? null : id, resources: declared, ...fields }]
+    const declared = resources.map(([type, title, parameters], index) => ({
+      type,
+      title,
+      parameters,
+      kind: 'compilable_type',
+      file: 'site.pp',
+      line: index + 1,
+    }))
+    return [
+      200,
+      { name: path, environment, version: id, code_id: this.isPuppet ? null : id, resources: declared, ...fields },
+    ]
   }
 }

@@ -58,7 +58,8 @@ test('a server of another CA, of another name or with a revoked certificate is t
 
 test('an expired CRL is replaced, and a certificate is renewed before it expires', async (t) => {
   const { server, folder, run, outcome, read } = await emptyFleet(t)
-  const daysLeft = () => Math.round((Date.parse(new X509Certificate(read('ssl/certs/web.pem')).validTo) - Date.now()) / 86_400_000)
+  const daysLeft = () =>
+    Math.round((Date.parse(new X509Certificate(read('ssl/certs/web.pem')).validTo) - Date.now()) / 86_400_000)
   server.certificateDays = 10
   server.intercept = ({ route }) => (route === 'certificate_renewal' ? [404] : undefined)
   const refused = await run()
@@ -76,7 +77,8 @@ test('server_list moves on from a server that is down, a busy one is waited for,
   t.after(() => down.stop())
   assert.equal(await outcome({ server_list: `localhost:${down.port},localhost` }), '0 fresh')
   let refusals = 1
-  server.intercept = ({ route }) => (route === 'catalog' && refusals-- > 0 ? [503, '', { 'retry-after': '1' }] : undefined)
+  server.intercept = ({ route }) =>
+    route === 'catalog' && refusals-- > 0 ? [503, '', { 'retry-after': '1' }] : undefined
   assert.equal(await outcome(), '0 fresh')
   refusals = 1
   assert.equal(await outcome({ max_retry_wait: 0 }), '0 cached unreachable')

@@ -16,7 +16,8 @@ import { serverSettings } from './server.ts'
 import { siteSettings } from './site.ts'
 
 const table = {
-  ...siteSettings, ...agentSettings,
+  ...siteSettings,
+  ...agentSettings,
   ...caSettings,
   ...retentionSettings,
   ...runSettings,
