@@ -63,7 +63,7 @@ export class Authority {
   readonly shortNames: ShortNames
   tls: TlsIdentity = { key: '', cert: '', ca: '' }
   private readonly names: readonly string[]
-  private readonly peers = new WeakMap<TLSSocket, Peer | undefined>()
+  private readonly peers = new WeakMap<TLSSocket, Promise<Peer | undefined>>()
   private signer: KeyObject | undefined
 
   constructor(readonly options: AuthorityOptions) {
@@ -83,7 +83,7 @@ export class Authority {
   /** Undefined for a stranger, and for a certificate that has expired or been revoked, even since the handshake. */
   async clientOf(socket: TLSSocket): Promise<Peer | undefined> {
     if (!this.peers.has(socket)) this.peers.set(socket, this.identify(socket))
-    const peer = this.peers.get(socket)
+    const peer = await this.peers.get(socket)
     const isValid = peer && peer.notAfter > this.options.store.database.now() && !(await this.isRevoked(peer.serial))
     return isValid ? peer : undefined
   }
@@ -114,19 +114,21 @@ export class Authority {
     await this.loadOwn()
   }
 
-  private identify(socket: TLSSocket): Peer | undefined {
+  private async identify(socket: TLSSocket): Promise<Peer | undefined> {
     const certificate = socket.authorized ? socket.getPeerX509Certificate() : undefined
     // Under an intermediate CA, TLS also trusts whatever the CAs above it sign, and those are not our nodes.
     if (!certificate || certificate.ca || !certificate.verify(this.signer!)) return undefined
     const certname = commonNameOf(certificate)
     if (certname === undefined) return undefined
-    return {
+    const record = {
       certname,
       serial: serialOf(certificate.serialNumber),
       notAfter: Date.parse(certificate.validTo),
-      extensions: this.extensionsOf(certificate),
-      certificate: certificate.toString(),
+      pem: certificate.toString(),
     }
+    await this.registry.recognise(record)
+    const { pem, ...rest } = record
+    return { ...rest, extensions: this.extensionsOf(certificate), certificate: pem }
   }
 
   private establish(): Promise<void> {
@@ -142,8 +144,7 @@ export class Authority {
     let own = readOwn(file, chain)
     const serial = own && serialOf(new X509Certificate(own.certificate).serialNumber)
     // A store that was restored may not know the serial, and would give it out again.
-    const isKnown =
-      serial !== undefined && (await store.certificates.serials()).has(serial) && !(await this.isRevoked(serial))
+    const isKnown = serial !== undefined && (await store.certificates.knows(serial)) && !(await this.isRevoked(serial))
     if (!own || !isKnown || !isFit(own, this.names, now)) {
       const key = await makeEllipticKey()
       saveOwn(file, { key, certificate: await this.registry.issueForServer(certname, key, this.names) })

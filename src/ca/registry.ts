@@ -125,6 +125,15 @@ export class Registry {
     })
   }
 
+  /** A certificate that was signed after a backup, or by Puppet, is valid, so it must be listed and revocable too. */
+  async recognise(certificate: CertificateRecord): Promise<void> {
+    if (await this.options.store.certificates.knows(certificate.serial)) return
+    await this.change(async (writer) => {
+      const isFree = !(await writer.current(certificate.certname)) && !(await writer.isRevoked(certificate.serial))
+      await (isFree ? writer.add(certificate) : writer.remember(certificate))
+    })
+  }
+
   /** A server's own certificate, which is of no use as a node's. */
   issueForServer(certname: string, key: string, altNames: readonly string[]): Promise<string> {
     return this.change(async (writer) => {

@@ -15,6 +15,10 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: 'Make this machine match its catalog',
     load: async () => (await import('./apply.ts')).applyCommand,
   },
+  ca: {
+    summary: "List, sign, revoke and clean nodes' certificates",
+    load: async () => (await import('./ca.ts')).caCommand,
+  },
   compile: {
     summary: "Print a node's catalog",
     load: async () => (await import('./compile.ts')).compileCommand,
@@ -35,6 +39,10 @@ export const commands: Readonly<Record<string, Entry>> = {
     summary: "Print a key's value in Hiera",
     load: async () => (await import('./lookup.ts')).lookupCommand,
   },
+  node: {
+    summary: 'Show what the server knows of a node',
+    load: async () => (await import('./node.ts')).nodeCommand,
+  },
   resource: {
     summary: 'Show what this machine has of a resource type, or change one resource',
     load: async () => (await import('./resource.ts')).resourceCommand,
@@ -46,6 +54,10 @@ export const commands: Readonly<Record<string, Entry>> = {
   status: {
     summary: "Check how the agent's last run went",
     load: async () => (await import('./status.ts')).statusCommand,
+  },
+  store: {
+    summary: "Back up, restore or prune the server's store",
+    load: async () => (await import('./store.ts')).storeCommand,
   },
   validate: {
     summary: "Check that all code and data parse, and that a node's catalog is sound",

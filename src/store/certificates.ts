@@ -67,6 +67,16 @@ export class CertificateReader {
     return this.queries.selectFrom('certificates').select(certificateColumns).where('certname', '=', certname).execute()
   }
 
+  async knows(serial: string): Promise<boolean> {
+    return (
+      (await this.queries
+        .selectFrom('certificates')
+        .select('serial')
+        .where('serial', '=', serial)
+        .executeTakeFirst()) !== undefined
+    )
+  }
+
   async serials(): Promise<Set<string>> {
     return new Set(
       (await this.queries.selectFrom('certificates').select('serial').execute()).map(({ serial }) => serial),

@@ -60,10 +60,11 @@ class Connection implements DatabaseConnection {
 
   /** After a full disk, SQLite has rolled back by itself. */
   rollBack(): void {
-    if (this.sqlite.inTransaction) this.sqlite.exec('rollback')
+    if (this.sqlite.open && this.sqlite.inTransaction) this.sqlite.exec('rollback')
   }
 
   close(): void {
+    if (!this.sqlite.open) return
     this.statements.clear()
     this.sqlite.close()
   }
@@ -140,8 +141,27 @@ export async function openSqlite(file: string, now: () => number): Promise<Datab
     },
     async close() {
       await queue
+      // The driver really closes only when its statements are collected, so it leaves the log unmerged.
+      await writer.run('pragma wal_checkpoint(passive)').catch(() => undefined)
       reader.close()
       writer.close()
     },
   }
+}
+
+/** Keeps every other process out of a store until the result is called. It fails at once if one has it open. */
+export function lockOut(file: string): () => void {
+  const sqlite = new Sqlite(file)
+  try {
+    sqlite.exec('pragma locking_mode = exclusive; begin exclusive; commit')
+  } catch (error) {
+    // Any other failure is of a damaged store, which nobody can be using.
+    if (isBusy(error)) {
+      sqlite.close()
+      throw problem('store-in-use', `Another process is using the store ${file}`, undefined, {
+        help: 'Stop the server first.',
+      })
+    }
+  }
+  return () => sqlite.close()
 }

@@ -1,0 +1,38 @@
+// What the commands that work on a server's store have in common.
+import { problem } from '../diagnostics/diagnostic.ts'
+import { didYouMean } from '../diagnostics/suggest.ts'
+import { openStore, type Store } from '../store/store.ts'
+import type { Invocation } from './command.ts'
+
+/** The first operand, as one of a command's actions. */
+export function actionOf<Action>(actions: Readonly<Record<string, Action>>, { operands: [name] }: Invocation): Action {
+  if (name !== undefined && Object.hasOwn(actions, name)) return actions[name]!
+  const names = Object.keys(actions)
+  const help = (name && didYouMean(name, names)) || `The actions are ${names.join(', ')}.`
+  throw problem(
+    'usage',
+    name === undefined ? 'This command needs an action' : `There is no action '${name}'`,
+    undefined,
+    { help },
+  )
+}
+
+export function wantsJson({ flags }: Invocation): boolean {
+  const format = flags.get('render-as') ?? 's'
+  if (format !== 's' && format !== 'json') throw problem('usage', `--render-as must be s or json, not '${format}'`)
+  return format === 'json'
+}
+
+export async function withStore<T>({ settings }: Invocation, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore(settings.get('statedir'), { mustExist: true })
+  try {
+    return await work(store)
+  } finally {
+    await store.close()
+  }
+}
+
+/** Text from a node, which must not be able to steer the operator's terminal or fake a line. */
+export function harmless(text: string): string {
+  return text.replace(/\p{Cc}+/gu, ' ')
+}
