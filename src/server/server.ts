@@ -97,12 +97,14 @@ export async function serve(options: ServerOptions): Promise<void> {
   const store = await openStore(statedir)
   const pool = new CompilePool({ settings, log })
   const releases = new ServedReleases(store, statedir)
-  // The CA's key is made on another thread, and a worker boots, while this thread deploys.
+  // The CA's key is made on another thread, and a worker boots, while this thread deploys and loads its libraries.
   const opening = openAuthority({ store, settings, log, certname })
   const preparing = prepareReleases(store, releases, options)
+    .then(() => import('./app.ts'))
+    .then(() => import('./metrics.ts'))
   try {
-    const [authority] = await Promise.all([opening, preparing])
-    const metrics = new (await import('./metrics.ts')).Metrics(pool)
+    const [authority, { Metrics }] = await Promise.all([opening, preparing])
+    const metrics = new Metrics(pool)
     const forwarder = reportUrl && new ReportForwarder(reportUrl, log, metrics, authority)
     await listen({ certname, settings, log, metrics, store, authority, releases, classifier, pool, forwarder }, options)
   } finally {
