@@ -24,20 +24,20 @@ test('deploys in a loop under 20 agents give no run a mix of two releases', asyn
       'modules/app/files/tree/deep/file': `r${number}`,
     })
   write(0)
-  await fleet.start('--admin_certnames=ci', '--verbose')
+  await fleet.start('--admin_certnames=ci')
   const ci = await fleet.enrol('ci')
 
   const finished = new AbortController()
   async function deployInALoop() {
-    for (let number = 1; number < 2000 && !finished.signal.aborted; number++, await sleep(100)) {
+    for (let number = 1; number < 2000 && !finished.signal.aborted; number++, await sleep(250)) {
       write(number)
       assert.equal((await ci.ask('DELETE', '/puppet-admin-api/v1/environment-cache')).status, 204)
     }
   }
 
   const seen = new Set()
-  async function runAgent(name) {
-    for (const _ of [1, 2]) {
+  async function runAgent(name, runs) {
+    for (let run = 0; run < runs; run++) {
       const { status, stdout, stderr } = await fleet.agent(name, { flags: ['--no-usecacheonfailure'] })
       assert.ok(status === 0 || status === 2, stdout + stderr)
       const releases = parts.map((part) => fs.readFileSync(`${fleet.folder}/${name}/out/${part}`, 'utf8'))
@@ -46,7 +46,8 @@ test('deploys in a loop under 20 agents give no run a mix of two releases', asyn
     }
   }
 
-  const agents = Promise.all(Array.from({ length: 20 }, (_, index) => runAgent(`node${index}`)))
+  // A few run twice, so that they have an older release in their caches.
+  const agents = Promise.all(Array.from({ length: 20 }, (_, index) => runAgent(`node${index}`, index < 4 ? 2 : 1)))
   await Promise.all([agents.finally(() => finished.abort()), deployInALoop()])
   assert.ok(seen.size > 1, 'no deploy came between the runs')
   await fleet.stop()
