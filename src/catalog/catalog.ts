@@ -1,4 +1,5 @@
 import type { Place } from '../diagnostics/source.ts'
+import { capitalizeName } from '../values/text.ts'
 import type { Value } from '../values/value.ts'
 
 /** What `evaluation()` or the metaparameters of the same names have set. */
@@ -63,10 +64,7 @@ export function referenceTo({ type, title }: Pick<Resource, 'type' | 'title'>): 
   return `${type}[${title}]`
 }
 
-/** `apache::vhost` as `Apache::Vhost`. */
-export function capitalizeName(name: string): string {
-  return name.toLowerCase().replace(/(?<=^|::)[a-z]/g, (letter) => letter.toUpperCase())
-}
+export { capitalizeName }
 
 /** Splits `File[/etc/motd]`; the type comes back capitalised, and so does the title of a class. */
 export function parseReference(text: string): Pick<Resource, 'type' | 'title'> | undefined {

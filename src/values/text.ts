@@ -46,3 +46,10 @@ export function stripEnd(text: string): string {
   while (isBlank(text.charCodeAt(end - 1))) end--
   return text.slice(0, end)
 }
+
+/** `apache::vhost` as `Apache::Vhost`. */
+export function capitalizeName(name: string): string {
+  // A compile asks this of each reference, and most have their capitals already.
+  if (/^[A-Z][a-z\d_]*(?:::[A-Z][a-z\d_]*)*$/.test(name)) return name
+  return name.toLowerCase().replace(/(?<=^|::)[a-z]/g, (letter) => letter.toUpperCase())
+}

@@ -1,3 +1,4 @@
+import { capitalizeName } from '../text.ts'
 import type { Value } from '../value.ts'
 import { PlainType, Type } from './type.ts'
 
@@ -14,7 +15,7 @@ export class ResourceType extends Type {
     readonly title?: string,
   ) {
     super()
-    this.typeName = typeName && withoutRoot(typeName).replace(/(?<=^|::)[a-z]/g, (letter) => letter.toUpperCase())
+    this.typeName = typeName && capitalizeName(typeName.replace(/^::/, ''))
     this.name = this.typeName ?? 'Resource'
   }
 
