@@ -8,6 +8,7 @@ import { diskFiles, readSource } from '../code/files.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
 import { siteSettingNames, type Command } from './command.ts'
+import { sendLogsTo } from './log-destinations.ts'
 import { interruptibly } from './run-output/interruption.ts'
 import { RunOutput } from './run-output/run-output.ts'
 import { closingWords, summaryTable } from './run-output/summary.ts'
@@ -38,11 +39,17 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     'detailed-exitcodes': { doc: 'Exit 2 after changes, 4 after failures, and 6 after both.' },
     'fail-on-drift': { doc: 'Exit 2 if noop held a change back, 4 after failures, and 6 after both.' },
     'write-catalog-summary': { doc: "List the catalog's classes and resources in the statedir." },
+    logdest: {
+      short: 'l',
+      placeholder: 'WHERE',
+      doc: 'Log to console, syslog or a file; separate several with commas.',
+    },
     test: { short: 't', doc: 'Short for --verbose --show_diff --detailed-exitcodes.' },
   },
   settings: ['noop', 'show_diff', 'tags', 'skip_tags', 'summarize', 'graph', 'statedir', ...siteSettingNames],
 
   async run({ flags, operands, settings, terminal }) {
+    if (flags.has('logdest')) sendLogsTo(flags.get('logdest')!, terminal)
     const [text, file] = [flags.get('execute'), flags.get('catalog')]
     const given = [...operands, text, file].filter((one) => one !== undefined).length
     if (given > 1) throw problem('usage', 'apply takes one path, or -e, or --catalog')

@@ -16,6 +16,8 @@ const labels: Readonly<Record<LogLevel, readonly [string, Style]>> = {
   crit: ['Critical', 'red'],
 }
 
+export type Destination = (level: LogLevel, text: string) => void
+
 const asLine = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`)
 
 /** All that a command prints. */
@@ -24,6 +26,9 @@ export class Terminal implements Log {
   colour = !process.env.NO_COLOR
   /** Where messages below warnings go. A command whose result is on standard output leaves them on standard error. */
   notices: Stream = 'stderr'
+  /** Where messages go besides the console, or in place of it. */
+  destinations: readonly Destination[] = []
+  console = true
   private readonly opened = new Set<Stream>()
 
   shows(level: LogLevel): boolean {
@@ -51,12 +56,18 @@ export class Terminal implements Log {
     if (!this.shows(level)) return
     const stream = logLevels.indexOf(level) < logLevels.indexOf('warning') ? this.notices : 'stderr'
     const [label, style] = labels[level]
-    this.write(stream, `${this.paint(stream)(style, `${label}:`)} ${source ? `${source}: ` : ''}${asLine(message)}`)
+    this.log(level, stream, (paint) => `${paint(style, `${label}:`)} ${source ? `${source}: ` : ''}${asLine(message)}`)
   }
 
   report(diagnostic: Diagnostic): void {
     if (diagnostic.severity === 'warning' && !this.shows('warning')) return
-    this.write('stderr', `${renderDiagnostic(diagnostic, this.paint('stderr'), process.cwd())}\n`)
+    const level = diagnostic.severity === 'warning' ? 'warning' : 'err'
+    this.log(level, 'stderr', (paint) => `${renderDiagnostic(diagnostic, paint, process.cwd())}\n`)
+  }
+
+  log(level: LogLevel, stream: Stream, render: (paint: Paint) => string): void {
+    if (this.console) this.write(stream, render(this.paint(stream)))
+    for (const destination of this.destinations) destination(level, render(plain))
   }
 
   private open(stream: Stream): NodeJS.WriteStream {

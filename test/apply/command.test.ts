@@ -85,3 +85,13 @@ test('facts prints what is asked for, and exits 1 for what is not there', () => 
   assert.deepEqual([status, JSON.parse(stdout)], [1, { kernel: os.type(), 'os.nothing': null }])
   assert.equal(JSON.parse(bunraku(['facts']).stdout).identity.uid, process.geteuid())
 })
+
+test('--logdest appends messages, diffs and faults to a file, and to the console only if that is named too', () => {
+  const { folder, bunraku, read } = machine()
+  fs.writeFileSync(`${folder}/a`, 'old\n')
+  const code = `file { '${folder}/a': content => "new\\n" }`
+  assert.equal(bunraku(['apply', '-e', code, '--show_diff', '-l', `${folder}/logs/run`]).said, '')
+  assert.match(bunraku(['apply', '-e', 'fail(boom)', '--logdest', `console,${folder}/logs/run`]).said, /Error: boom/)
+  assert.match(read('logs/run'), /^\+new$.*Notice: Applied catalog.*Error: boom/ms)
+  assert.match(bunraku(['apply', '-e', code, '-l', 'relative']).said, /not a log destination/)
+})

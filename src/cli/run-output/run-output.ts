@@ -38,9 +38,12 @@ export class RunOutput implements RunLog {
     if (!this.terminal.shows(level)) return
     this.clear()
     const lines = harmless(text.replace(/\n$/, '')).split('\n')
-    const paint = this.terminal.paint(this.terminal.notices)
-    const painted = lines.map((line) => (diffStyles[line.charAt(0)] ? paint(diffStyles[line.charAt(0)]!, line) : line))
-    this.terminal.write(this.terminal.notices, `${painted.join('\n')}\n`)
+    this.terminal.log(level, this.terminal.notices, (paint) => {
+      const painted = lines.map((line) =>
+        diffStyles[line.charAt(0)] ? paint(diffStyles[line.charAt(0)]!, line) : line,
+      )
+      return `${painted.join('\n')}\n`
+    })
   }
 
   progress({ done, total, reference, changing }: Progress): void {
