@@ -101,3 +101,11 @@ test(
     assert.deepEqual((await box.apply(catalog)).changed, [])
   },
 )
+
+test('an init script that cannot be run yet means that the service is stopped', async (t) => {
+  const box = sandbox(t)
+  box.program('update-rc.d')
+  box.write('etc/init.d/web', '#!/bin/sh\n')
+  const { faults } = await box.apply([['service', 'web', { ensure: 'stopped', provider: 'debian' }]])
+  assert.deepEqual(faults, [])
+})

@@ -37,6 +37,8 @@ function scripts(machine: Machine): Omit<ServiceProvider, 'unsuitable'> {
       if (!service.hasstatus) return findProcess(service) !== undefined
       // `service` also knows the units of systemd that have no script.
       const status = command(service, 'status') ?? (which('service') && ['service', service.name, 'status'])
+      // A script whose mode this run has yet to repair says nothing, and must not fail a noop run.
+      if (status?.[0]!.startsWith('/') && !isExecutable(status[0]!)) return false
       return !!status && (await run(status, { cwd: '/', env: toolEnvironment() })).status === 0
     },
     start: async (service) => runOrFail(required(service, 'start'), { cwd: '/' }),
