@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import * as fs from 'node:fs'
 import { test } from 'node:test'
 import { BunrakuError, compile, lookup, parse } from 'bunraku'
 import { folderWith, projectRoot } from '../support.ts'
@@ -62,4 +64,13 @@ test('lookup sees what the site manifest sets only after a compile', () => {
   assert.deepEqual(Object.keys(lookup('profile::web::sites', { ...options, compile: true })), ['www', 'docs'])
   assert.deepEqual(lookup('profile::web::sites', { ...options, compile: true, merge: 'first' }).www, { workers: 4 })
   assert.equal(lookup('nothing', options), undefined)
+})
+
+test("the manual's example runs", () => {
+  const [, example] = /```js\n(.*?)```/s.exec(fs.readFileSync(`${projectRoot}/docs/library.md`, 'utf8'))
+  const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', example], {
+    cwd: projectRoot,
+    encoding: 'utf8',
+  })
+  assert.deepEqual([status, stderr], [0, ''])
 })

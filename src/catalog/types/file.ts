@@ -74,7 +74,7 @@ what is written gets the policy's label, but an existing file keeps each part of
       'Where to copy it from; of a list, the first that exists. `puppet:///modules/M/F` is `files/F` of module M, and ' +
         'other `puppet:` paths start with a mount of `fileserver.conf`. Both are read on this machine, whatever server the URL names. ' +
         'An HTTP source is fetched again when its checksum header or `Last-Modified` says that it has changed. ' +
-        'Proxies are not supported, and a private certificate authority is named in `NODE_EXTRA_CA_CERTS`.',
+        'It trusts the certificate authorities of the machine, and those in `SSL_CERT_FILE`. Proxies are not supported.',
     ),
     target: optional(text, 'What a link points at.'),
     owner: optional(listOf(account), 'Its user. Of a list, any is accepted and the first that exists is set.'),

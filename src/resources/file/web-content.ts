@@ -1,7 +1,9 @@
 import type * as fs from 'node:fs'
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import type { WantedFile } from '../../catalog/types/file.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { crypto } from '../../host/builtins.ts'
+import { requestUrl } from '../../host/web.ts'
 import type { FileOnDisk } from './bytes.ts'
 import { hasDigest, promisedDigest, type Content, type Digest } from './content.ts'
 
@@ -12,32 +14,22 @@ export function shownUrl(location: string): string {
 }
 
 function unreachable(location: string, error: unknown): Error {
-  const { message, cause } = error as Error
-  const reason = cause instanceof Error ? cause.message || (cause as NodeJS.ErrnoException).code : message
-  return problem('source-unreachable', `Could not fetch ${shownUrl(location)}: ${reason}`)
+  const { message, code } = error as NodeJS.ErrnoException
+  return problem('source-unreachable', `Could not fetch ${shownUrl(location)}: ${message || code}`)
 }
 
-async function request(location: string, method: 'HEAD' | 'GET'): Promise<Response> {
-  const url = new URL(location)
-  const headers: Record<string, string> = { 'accept-encoding': 'identity', 'user-agent': 'bunraku' }
-  try {
-    if (url.username || url.password) {
-      const credentials = decodeURIComponent(`${url.username}:${url.password}`)
-      headers.authorization = `Basic ${Buffer.from(credentials).toString('base64')}`
-      url.username = url.password = ''
-    }
-    return await fetch(url, { method, headers })
-  } catch (error) {
-    throw unreachable(location, error)
-  }
+function request(location: string, method: 'HEAD' | 'GET'): Promise<IncomingMessage> {
+  return requestUrl(location, method).catch((error) => Promise.reject(unreachable(location, error)))
 }
 
-function announcedDigest(headers: Headers): Digest | undefined {
+const isSuccess = ({ statusCode = 0 }: IncomingMessage): boolean => statusCode >= 200 && statusCode < 300
+
+function announcedDigest(headers: IncomingHttpHeaders): Digest | undefined {
   for (const algorithm of ['sha256', 'sha1', 'md5']) {
-    const value = headers.get(`x-checksum-${algorithm}`)
+    const value = headers[`x-checksum-${algorithm}`]?.toString()
     if (value) return { algorithm, value: value.toLowerCase() }
   }
-  const md5 = headers.get('content-md5')
+  const md5 = headers['content-md5']?.toString()
   return md5 ? { algorithm: 'md5', value: Buffer.from(md5, 'base64').toString('hex') } : undefined
 }
 
@@ -55,12 +47,13 @@ export class WebContent implements Content {
     const promised = promisedDigest(wanted)
     if (promised && wanted.source!.length === 1) return new WebContent(location, promised, undefined)
     let response = await request(location, 'HEAD')
+    response.destroy()
     // Some servers know no HEAD, and a signed URL is good for one method only.
-    if ([403, 405, 501].includes(response.status)) response = await request(location, 'GET')
-    await response.body?.cancel()
-    if (response.status === 404 || response.status === 410) return undefined
-    if (!response.ok) throw unreachable(location, new Error(`the server answered ${response.status}`))
-    const modified = new Date(response.headers.get('last-modified') ?? NaN)
+    if ([403, 405, 501].includes(response.statusCode!)) response = await request(location, 'GET')
+    response.destroy()
+    if (response.statusCode === 404 || response.statusCode === 410) return undefined
+    if (!isSuccess(response)) throw unreachable(location, new Error(`the server answered ${response.statusCode}`))
+    const modified = new Date(response.headers['last-modified'] ?? NaN)
     const trusted = Number.isNaN(modified.getTime()) ? undefined : modified
     return new WebContent(location, promised ?? announcedDigest(response.headers), trusted)
   }
@@ -76,13 +69,12 @@ export class WebContent implements Content {
   async *chunks(): AsyncGenerator<Buffer> {
     const response = await request(this.location, 'GET')
     try {
-      if (!response.ok) {
-        await response.body?.cancel()
-        throw new Error(`the server answered ${response.status}`)
-      }
-      for await (const chunk of response.body ?? []) yield Buffer.from(chunk)
+      if (!isSuccess(response)) throw new Error(`the server answered ${response.statusCode}`)
+      yield* response
     } catch (error) {
       throw unreachable(this.location, error)
+    } finally {
+      response.destroy()
     }
   }
 
