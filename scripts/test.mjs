@@ -14,7 +14,7 @@ const conformanceSuites = [
   'modules',
   'reports',
   'apply',
-  ...['hiera', 'explain', 'ordering'].map((name) => `beyond/${name}.cases`),
+  ...['hiera', 'explain', 'ordering', 'delivery'].map((name) => `beyond/${name}.cases`),
 ]
 
 const tally = { passed: 0, failed: 0 }
@@ -53,7 +53,7 @@ if (!fs.existsSync(conformanceRunner)) {
 } else if (!isRoot) {
   console.log('\nThe conformance suites need root for their throwaway hosts, so they are left out.')
 } else {
-  installSystemPackages({ 'ruby-shadow': null, iproute2: 'ip', jq: 'jq', curl: 'curl' })
+  installSystemPackages({ 'ruby-shadow': null, iproute2: 'ip', jq: 'jq', curl: 'curl', 'puppet-agent': 'puppet' })
   await count('conformance', /^(\d+) passed, (\d+) failed$/m, conformanceRunner, ...conformanceSuites)
 }
 

@@ -1,7 +1,7 @@
 // The catalog as Puppet's rich-data JSON. What Puppet has no field for appears only in catalogs that use it.
 import { parseJson } from '../data/json.ts'
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
-import { locate, type Place, type Source } from '../diagnostics/source.ts'
+import { locate, type FileLine, type Place, type Source } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
 import { fromRichData, toRichJson } from '../values/json.ts'
 import { isArray, Sensitive, type Value } from '../values/value.ts'
@@ -30,7 +30,13 @@ function objectJson(plain: object, fields: Readonly<Record<string, string | unde
 const evaluationJson = (settings: Evaluation | undefined): string | undefined =>
   settings && toRichJson(evaluationToHash(settings))
 
-function resourceJson(resource: Resource): string {
+type ShowFile = (file: string) => string
+
+function resourceJson(resource: Resource, showFile: ShowFile): string {
+  const place = (at: Place | undefined): FileLine | undefined => {
+    const found = at && locate(at)
+    return found && { file: showFile(found.file), line: found.line }
+  }
   const { type, title, tags, exported, kind, at, applyIf, unresolved } = resource
   const parameters: string[] = []
   const secrets: string[] = []
@@ -38,9 +44,9 @@ function resourceJson(resource: Resource): string {
     if (value instanceof Sensitive) secrets.push(name)
     parameters.push(`${JSON.stringify(name)}:${toRichJson(value instanceof Sensitive ? value.value : value)}`)
   }
-  const marks = unresolved?.map((mark) => ({ name: mark.name, ...(mark.at && locate(mark.at)) }))
+  const marks = unresolved?.map((mark) => ({ name: mark.name, ...place(mark.at) }))
   return objectJson(
-    { type, title, tags, ...(at && locate(at)), exported, kind },
+    { type, title, tags, ...place(at), exported, kind },
     {
       parameters: parameters.length > 0 ? `{${parameters.join(',')}}` : undefined,
       sensitive_parameters: secrets.length > 0 ? JSON.stringify(secrets) : undefined,
@@ -51,8 +57,8 @@ function resourceJson(resource: Resource): string {
   )
 }
 
-/** Secrets are in clear, as a node needs them. */
-export function catalogToJson(catalog: Catalog): string {
+/** Secrets are in clear, as a node needs them. `showFile` gives the path by which a manifest is named. */
+export function catalogToJson(catalog: Catalog, showFile: ShowFile = (file) => file): string {
   const { tags, name, version, codeId, uuid, environment } = catalog
   const edges = catalog.edges.map(({ source, target }) => ({
     source: referenceTo(source),
@@ -61,7 +67,7 @@ export function catalogToJson(catalog: Catalog): string {
   return objectJson(
     { tags, name, version, code_id: codeId, catalog_uuid: uuid, catalog_format: catalogFormat, environment },
     {
-      resources: `[${catalog.resources.map(resourceJson).join(',')}]`,
+      resources: `[${catalog.resources.map((resource) => resourceJson(resource, showFile)).join(',')}]`,
       edges: JSON.stringify(edges),
       classes: JSON.stringify(catalog.classes),
       evaluation: evaluationJson(catalog.evaluation),

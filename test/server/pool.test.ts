@@ -86,10 +86,10 @@ test('a full queue turns requests away with a time to come back', async (t) => {
 test("Puppet's agent is refused what it would choke on, and ours is left to judge", async (t) => {
   const pool = poolWith(t)
   const rows = [
-    ["\nfile { '/a': mdoe => 1 }", ['unknown-attribute env/site.pp:2']],
-    ['notify { a: require => Notify[a] }', ['dependency-cycle env/site.pp:1']],
-    ['notify { a: rank => 1 }', ['needs-bunraku-agent env/site.pp:1']],
-    ["probe { a: command => '/bin/true' }", ['needs-bunraku-agent env/site.pp:1']],
+    ["\nfile { '/a': mdoe => 1 }", ['unknown-attribute /env/site.pp:2']],
+    ['notify { a: require => Notify[a] }', ['dependency-cycle /env/site.pp:1']],
+    ['notify { a: rank => 1 }', ['needs-bunraku-agent /env/site.pp:1']],
+    ["probe { a: command => '/bin/true' }", ['needs-bunraku-agent /env/site.pp:1']],
     ['package { a: provider => chocolatey }', []],
   ]
   for (const [site, expected] of rows) {

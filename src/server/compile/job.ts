@@ -33,7 +33,7 @@ export interface CompileOutcome {
   readonly catalog: string | undefined
   readonly uuid: string
   readonly sourced: readonly SourcedResource[]
-  /** Errors and warnings, placed as `FileLine`s relative to the release. */
+  /** Errors and warnings, placed as `FileLine`s in the files that were deployed. */
   readonly diagnostics: readonly Diagnostic[]
   readonly messages: readonly LogEntry[]
   readonly seconds: number

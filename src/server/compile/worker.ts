@@ -33,17 +33,20 @@ function readFacts({ facts: text, certname }: CompileJob): Hash {
   return facts.set('clientcert', certname)
 }
 
-/** A span holds its whole file, and the folder of a release means nothing to whoever wrote the code. */
+/** A release keeps each file below its folder at the path that it was deployed from, which is the one people know. */
+const asDeployed = (text: string, folder: string): string => text.replaceAll(`${folder}/`, '/')
+
+/** A span holds its whole file, so it becomes a file and a line. */
 function portable(diagnostic: Diagnostic, folder: string): Diagnostic {
-  const relative = (text: string): string => text.replaceAll(`${folder}/`, '')
-  const place = (at: Place | undefined): Place | undefined => at && { ...locate(at), file: relative(locate(at).file) }
+  const shown = (text: string): string => asDeployed(text, folder)
+  const place = (at: Place | undefined): Place | undefined => at && { ...locate(at), file: shown(locate(at).file) }
   const { message, at, notes, help } = diagnostic
   return {
     ...diagnostic,
-    message: relative(message),
+    message: shown(message),
     at: place(at),
     notes: notes?.map((note) => ({ ...note, at: place(note.at) })),
-    help: help && relative(help),
+    help: help && shown(help),
   }
 }
 
@@ -89,7 +92,11 @@ class Worker {
     const catalog = code.compile(compiler, { version: release.configVersion, codeId: job.isStatic ? release.id : null })
     const faults = job.forPuppet ? faultsForPuppet(catalog, compiler) : []
     if (faults.length > 0) throw compiler.hiera.session.secrets.maskThrown(new Problem(faults))
-    return { catalog: catalogToJson(catalog), uuid: catalog.uuid, sourced: sourcedResources(catalog) }
+    return {
+      catalog: catalogToJson(catalog, (file) => asDeployed(file, release.folder)),
+      uuid: catalog.uuid,
+      sourced: sourcedResources(catalog),
+    }
   }
 
   private nodeOf(job: CompileJob): NodeData {
