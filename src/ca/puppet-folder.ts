@@ -105,7 +105,7 @@ export class PuppetFolder {
   }
 
   /** Puppet's user must still be able to use the folder after root has written there. */
-  write(name: string, text: string, mode = 0o644): void {
+  write(name: string, text: string, mode = 0o640): void {
     const file = path.join(this.root, name)
     const old = fs.statSync(file, { throwIfNoEntry: false })
     if (old && fs.readFileSync(file, 'utf8') === text) return

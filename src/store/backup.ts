@@ -94,6 +94,9 @@ export async function restore(file: string, statedir: string, replace: boolean):
     const aside = fs.existsSync(folder)
       ? `${folder}.replaced-${new Date().toISOString().replace(/[-:.]/g, '')}`
       : undefined
+    // Closing removes the log by its path, which is about to be the new store's.
+    unlock?.()
+    unlock = undefined
     if (aside) fs.renameSync(folder, aside)
     fs.renameSync(path.dirname(copy), folder)
     sync(statedir)

@@ -38,7 +38,8 @@ export async function insertContent(
       .insertInto('content')
       .values(rows.map(({ hash, bytes }) => ({ hash, size: bytes.length, wanted_at: now })))
       .execute()
-    await queries.insertInto('content_bytes').values(rows).execute()
+    // One at a time: a statement keeps its last values, and each length of batch would be another statement.
+    for (const row of rows) await queries.insertInto('content_bytes').values(row).execute()
   }
 }
 

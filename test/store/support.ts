@@ -1,0 +1,58 @@
+import { after } from 'node:test'
+import { hashOf } from '../../src/store/content.ts'
+import { openStore } from '../../src/store/store.ts'
+import { folderWith } from '../support.ts'
+
+export const hour = 3_600_000
+export const day = 24 * hour
+export const hasCode = (code) => (error) => error.diagnostics?.[0].code === code
+
+const opened = []
+after(() => Promise.all(opened.map((store) => store.close())))
+
+/** With a clock that the test moves. The folder's `state` is where `bunraku()` looks. */
+export async function newStore(folder = folderWith(), clock = { now: Date.now() }) {
+  const store = await openStore(`${folder}/state`, { now: () => clock.now })
+  opened.push(store)
+  return { store, clock, folder }
+}
+
+export function releaseOf(environment, texts) {
+  const files = texts.map((text) => [
+    `env/${text}`,
+    { kind: 'file', mode: 0o644, hash: hashOf(text), size: Buffer.byteLength(text) },
+  ])
+  return {
+    id: hashOf(`${environment} ${texts}`),
+    environment,
+    layout: {
+      root: 'env',
+      modulePath: ['env/modules'],
+      manifest: undefined,
+      hieraConfig: undefined,
+      knockoutReach: undefined,
+    },
+    configVersion: undefined,
+    entries: new Map([['env', { kind: 'directory', mode: 0o755 }], ...files]),
+  }
+}
+
+export async function deployed(store, environment, ...texts) {
+  const release = releaseOf(environment, texts)
+  await store.content.put(texts.map((text) => Buffer.from(text)))
+  await store.releases.add(release)
+  await store.releases.switch(environment, release.id)
+  return release.id
+}
+
+export function reportOf(host, time, fields = {}) {
+  return JSON.stringify({
+    host,
+    time: new Date(time).toISOString(),
+    status: 'unchanged',
+    transaction_uuid: `run-${time}`,
+    ...fields,
+  })
+}
+
+export const onRelease = (id, source = 'fresh') => ({ catalog: { source, problem: null, age_seconds: 0, code_id: id } })
