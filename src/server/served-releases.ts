@@ -12,9 +12,12 @@ export interface ServedRelease {
   readonly release: CheckedOutRelease
   readonly mounts: ReleaseMounts
   readonly metadata: StaticMetadata
+  /** As JSON. Every run asks for the same long list of plugins. */
+  readonly listings: Recent<string | undefined>
 }
 
 const keptInMemory = 16
+const keptListings = 16
 
 export class ServedReleases {
   private readonly loaded = new Recent<ServedRelease>(keptInMemory)
@@ -38,7 +41,7 @@ export class ServedReleases {
     const open = async (): Promise<ServedRelease> => {
       const release = await checkOut(this.store, id, this.statedir)
       const mounts = new ReleaseMounts(release)
-      return { release, mounts, metadata: new StaticMetadata(mounts) }
+      return { release, mounts, metadata: new StaticMetadata(mounts), listings: new Recent(keptListings) }
     }
     const served = await this.loaded.get(id, open)
     if (fs.existsSync(served.release.folder)) return served

@@ -1,4 +1,5 @@
 // A server's life: it sets itself up, serves, does its chores, and drains.
+import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Settings } from '../code/settings/settings.ts'
@@ -27,8 +28,8 @@ export interface ServerOptions {
   readonly stop: AbortSignal
 }
 
-const firstChoresSeconds = 60
-const choresSeconds = 3600
+const firstPruneSeconds = 60
+const hour = 3600
 const longestTimer = 2 ** 31 - 1
 
 /** For work whose failure must not stop the server. */
@@ -73,16 +74,26 @@ async function listen(services: Services, { watch, stop }: ServerOptions): Promi
   const { port } = app.server.address() as AddressInfo
   log.event('notice', 'listening', `Serving as ${services.certname} on port ${port}`, { port, pid: process.pid })
 
-  const hasWaited = (seconds: number): Promise<boolean> =>
-    sleep(seconds * 1000, true, { signal: stop }).catch(() => false)
-  for (let pause = firstChoresSeconds; await hasWaited(pause); pause = choresSeconds) {
-    await attempt(log, async () => (await authority.renewOwn()) && app.server.setSecureContext(authority.tls))
-    await attempt(log, () => prune(services))
+  const repeat = async (first: number, interval: number, chore: () => Promise<unknown>): Promise<void> => {
+    const hasWaited = (seconds: number): Promise<boolean> =>
+      sleep(seconds * 1000, true, { signal: stop }).catch(() => false)
+    for (let pause = first; await hasWaited(pause); pause = interval) await attempt(log, chore)
   }
+  // However short its life, a certificate is looked at several times before it ends.
+  const renewalSeconds = Math.min(hour, settings.get('ca_ttl') / 10)
+  const chores = Promise.all([
+    repeat(
+      renewalSeconds,
+      renewalSeconds,
+      async () => (await authority.renewOwn()) && app.server.setSecureContext(authority.tls),
+    ),
+    repeat(firstPruneSeconds, hour, () => prune(services)),
+  ])
+  if (!stop.aborted) await once(stop, 'abort')
 
   log.event('notice', 'draining', 'Stopping', { requests: traffic.requests })
   const patience = sleep(Math.min(settings.get('drain_timeout') * 1000, longestTimer), undefined, { ref: false })
-  await Promise.all([traffic.drain(patience), watcher?.close()])
+  await Promise.all([traffic.drain(patience), watcher?.close(), chores])
   await forwarder?.close(patience)
 }
 

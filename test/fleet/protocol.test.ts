@@ -13,6 +13,7 @@ const fleet = new Fleet({
   'manifests/site.pp': `
     notify { 'facts': message => [$facts['mood'], $trusted['certname'], $trusted['extensions']['pp_role']] }
     notify { 'rich': message => /a/ }
+    notify { 'type': message => [Integer[1], Deferred('f'), Timestamp(0), Sensitive('hunter2'), 1.0] }
     notify { 'secret': message => Sensitive('hunter2') }
     notice(Sensitive('hunter2'))
     if $facts['broken'] { fail('as asked') }
@@ -74,6 +75,7 @@ test("a catalog is made from the node's facts and its certificate", async () => 
 test('rich values are text for a client that takes only plain JSON', async () => {
   assert.deepEqual(messageOf(await web.catalog(), 'rich'), { __ptype: 'Regexp', __pvalue: 'a' })
   assert.equal(messageOf(await web.catalog({}, { headers: { accept: 'application/json' } }), 'rich'), '/a/')
+  assert.equal(messageOf(await web.catalog({}, { headers: { accept: 'application/json' } }), 'type')[0], 'Integer[1]')
 })
 
 test('a long answer is compressed for a client that accepts it', async () => {
@@ -85,8 +87,8 @@ test('a long answer is compressed for a client that accepts it', async () => {
 
 test('a failed compile is a 500 that gives its place', async () => {
   const { status, json } = await web.catalog({ broken: true })
-  assert.deepEqual([status, json.issue_kind, json.errors[0].line], [500, 'RUNTIME_ERROR', 6])
-  assert.match(json.message, /as asked.*site\.pp:6/)
+  assert.deepEqual([status, json.issue_kind, json.errors[0].line], [500, 'RUNTIME_ERROR', 7])
+  assert.match(json.message, /as asked.*site\.pp:7/)
 })
 
 test("a static catalog carries the metadata of modules' files", async () => {

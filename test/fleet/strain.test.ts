@@ -6,6 +6,7 @@ import * as http from 'node:http'
 import { text } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import * as tls from 'node:tls'
 import fc from 'fast-check'
 import { parse } from 'yaml'
 import { openStore } from '../../src/store/store.ts'
@@ -113,4 +114,32 @@ test('a report is passed on to reporturl once, even if the first try fails', asy
   const { host, logs } = parse(body, { logLevel: 'error' })
   assert.deepEqual({ host, logs }, { host: 'web', logs: fields.logs })
   assert.doesNotMatch(JSON.stringify(fleet.log), /hunter2/)
+})
+
+test("the server's certificate is renewed and swapped in while it runs", async () => {
+  const brief = await new Fleet({ 'manifests/site.pp': '' }).start('--ca_ttl=4')
+  const serialNow = async () => {
+    const socket = tls.connect({ host: '127.0.0.1', port: brief.port, rejectUnauthorized: false })
+    await once(socket, 'secureConnect')
+    const { serialNumber } = socket.getPeerCertificate()
+    socket.destroy()
+    return serialNumber
+  }
+  const first = await serialNow()
+  await until(async () => (await sleep(200), await serialNow()) !== first)
+  await until(async () => (await (await brief.enrol(`node${Date.now()}`)).get('environments')).status === 200)
+  assert.equal(await brief.stop(), 0)
+})
+
+test('a port that is taken is an error that says so', async () => {
+  await fleet.start()
+  const second = await fleet.command(
+    'server',
+    '--certname=localhost',
+    '--bindaddress=127.0.0.1',
+    `--serverport=${fleet.port}`,
+  )
+  assert.equal(second.status, 1)
+  assert.match(second.stderr, /cannot listen.*EADDRINUSE/)
+  await fleet.stop()
 })

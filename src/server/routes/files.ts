@@ -12,6 +12,9 @@ import { bytes, environmentIn, formatFor, json, queryOf, restOf, sendText } from
 import type { ServedRelease } from '../served-releases.ts'
 import type { Services } from '../services.ts'
 
+/** The mounts of fileserver.conf can change at any time, so their listings are not kept. */
+type Found = Location & Partial<Pick<ServedRelease, 'listings'>>
+
 const mostPatterns = 100
 /** A smaller file is read whole, which costs less than a stream. */
 const shortestStreamed = 256 * 1024
@@ -56,9 +59,13 @@ export function fileRoutes(app: FastifyInstance, { releases, settings }: Service
     return served
   }
 
-  async function locate(request: FastifyRequest, reply: FastifyReply): Promise<Location | undefined> {
+  async function locate(request: FastifyRequest, reply: FastifyReply): Promise<Found | undefined> {
     const [name = '', ...names] = splitPath(restOf(request))
-    if (isReleaseMount(name)) return (await releaseFor(request, reply)).mounts.locate([name, ...names])
+    if (isReleaseMount(name)) {
+      const { mounts, listings } = await releaseFor(request, reply)
+      const location = mounts.locate([name, ...names])
+      return location && { ...location, listings }
+    }
     environmentIn(queryOf(request))
     const mount = await folderMount(settings.get('fileserverconfig'), name, signedClient(request).certname)
     return mount && { mount, names }
@@ -76,9 +83,12 @@ export function fileRoutes(app: FastifyInstance, { releases, settings }: Service
     formatFor(request, json)
     const query = queryOf(request)
     const location = await locate(request, reply)
-    const listing = location && (await listingOf(location, detailIn(query), reachIn(query)))
+    const [detail, reach] = [detailIn(query), reachIn(query)]
+    const list = async (): Promise<string | undefined> =>
+      JSON.stringify(location && (await listingOf(location, detail, reach)))
+    const listing = await (location?.listings?.get(JSON.stringify([restOf(request), detail, reach]), list) ?? list())
     if (!listing) throw notFound(`Could not find instances in file_metadata with '${restOf(request)}'`)
-    return sendText(reply, json, JSON.stringify(listing))
+    return sendText(reply, json, listing)
   })
 
   app.get('/file_content/*', options, async (request, reply) =>
