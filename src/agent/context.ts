@@ -8,3 +8,6 @@ export interface Context {
   readonly certname: string
   readonly signal: AbortSignal
 }
+
+/** The reason of a signal that the `runtimeout` gave, and not an operator. */
+export const overtime = 'runtimeout'

@@ -1,9 +1,9 @@
 // The node's own certificate: asked for once, waited for, and renewed before it expires.
 import { createPrivateKey, X509Certificate } from 'node:crypto'
-import { removeIfThere } from '../host/atomic-write.ts'
+import { blocksOf, fingerprintOf } from '../ca/pem.ts'
 import { diskFiles, readSource } from '../code/files.ts'
-import { problem } from '../diagnostics/diagnostic.ts'
-import { pause } from '../host/pause.ts'
+import { error, Problem, problem } from '../diagnostics/diagnostic.ts'
+import { removeIfThere } from '../host/atomic-write.ts'
 import { Unreachable, type Connection } from './connection.ts'
 import type { Context } from './context.ts'
 import type { Ssldir } from './ssldir.ts'
@@ -39,35 +39,26 @@ async function newRequest(ssldir: Ssldir, { settings, log, certname }: Context):
   return request
 }
 
+export class Unsigned extends Problem {}
+
+/** The request is sent at each attempt, as an operator may have cleaned the last one away. */
 export async function enrol(ca: Connection, ssldir: Ssldir, context: Context): Promise<void> {
-  const { settings, log, certname, signal } = context
-  const deadline = Date.now() + settings.get('maxwaitforcert') * 1000
+  const { log, certname } = context
   const body = await newRequest(ssldir, context)
-  for (;;) {
-    // It is sent each time, as an operator may have cleaned the last one away.
-    const asked = await ca.ask({
-      method: 'PUT',
-      path: `${caRoute}/certificate_request/${certname}`,
-      body,
-      ...plainText,
-    })
-    const reply = await ca.ask({ path: `${caRoute}/certificate/${certname}`, accept: 'text/plain' })
-    if (reply.status === 200) {
-      saveCertificate(reply.text, ssldir, context)
-      removeIfThere(ssldir.paths.request)
-      return log.say('notice', `Enrolled as ${certname}`)
-    }
-    if (reply.status !== 404) throw ca.refusal('the certificate', reply)
-    const refusal = asked.status < 300 ? '' : `. ${ca.refusal('the request', asked).message}`
-    const waiting = `The certificate of ${certname} is not signed yet${refusal}`
-    const wait = Math.min(settings.get('waitforcert'), (deadline - Date.now()) / 1000)
-    if (wait <= 0) {
-      const help = `Run 'bunraku ca sign ${certname}' on the server. With --waitforcert SECONDS the agent waits for that.`
-      throw problem('certificate-unsigned', waiting, undefined, { help })
-    }
-    log.say('notice', `${waiting}; asking again in ${Math.ceil(wait)} seconds`)
-    await pause(wait, signal)
+  const asked = await ca.ask({ method: 'PUT', path: `${caRoute}/certificate_request/${certname}`, body, ...plainText })
+  const reply = await ca.ask({ path: `${caRoute}/certificate/${certname}`, accept: 'text/plain' })
+  if (reply.status === 404) {
+    const fingerprint = fingerprintOf(blocksOf('CERTIFICATE REQUEST', body)[0]!)
+    const detail =
+      asked.status < 300 ? `Its request has the fingerprint ${fingerprint}` : ca.refusal('the request', asked).message
+    const help = `Run 'bunraku ca sign ${certname}' on the server. With --waitforcert SECONDS the agent waits for that.`
+    const message = `The certificate of ${certname} is not signed yet. ${detail}`
+    throw new Unsigned([error('certificate-unsigned', message, undefined, { help })])
   }
+  if (reply.status !== 200) throw ca.refusal('the certificate', reply)
+  saveCertificate(reply.text, ssldir, context)
+  removeIfThere(ssldir.paths.request)
+  log.say('notice', `Enrolled as ${certname}`)
 }
 
 /** Says whether there is a new certificate. */

@@ -3,13 +3,15 @@ import { randomUUID } from 'node:crypto'
 import { Apply } from '../apply/apply.ts'
 import { writeReportFiles } from '../apply/report-files.ts'
 import { emptyReport, recordFaults, recordPhases, runPlan, validPlan } from '../apply/run-catalog.ts'
-import { takeRunLock } from '../host/run-lock.ts'
 import { reportJson } from '../catalog/report-shapes.ts'
 import type { Delivery, Report } from '../catalog/report.ts'
 import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { pause } from '../host/pause.ts'
+import { takeRunLock } from '../host/run-lock.ts'
 import { Unreachable, type Address } from './connection.ts'
 import { ContentCache } from './content-cache.ts'
-import type { Context } from './context.ts'
+import { overtime, type Context } from './context.ts'
+import { Unsigned } from './enrolment.ts'
 import { catalogSource, CompileFailed, Fetch, siteOf, type Fetching, type Loaded } from './fetch.ts'
 import { FileServer } from './file-server.ts'
 import { LastGood, type CatalogSet } from './last-good.ts'
@@ -52,6 +54,8 @@ class AgentRun {
       }
       report ??= await this.applyFresh()
       if (!report && !signal.aborted && settings.get('usecacheonfailure')) report = await this.applyLastGood()
+      // An agent that is stopped before it has a catalog has learnt nothing that monitoring should hear of.
+      if (!report && signal.aborted && signal.reason !== overtime) return this.nothingApplied()
       report ??= this.nothingApplied()
       await this.publish(report)
       return report
@@ -228,14 +232,36 @@ class AgentRun {
   }
 }
 
-/** Throws only where no run could begin: for a bad setting, or while another run holds the lock. */
-export async function runAgent(context: Context): Promise<Report> {
-  const { settings, log, signal } = context
+async function withLock<T>({ settings, log, signal }: Context, work: () => Promise<T>): Promise<T> {
   const waits = { waitForLock: settings.get('waitforlock'), maxWaitForLock: settings.get('maxwaitforlock') }
   const release = await takeRunLock(settings.get('statedir'), { log, signal, ...waits })
-  try {
-    return await new AgentRun(context).run()
-  } finally {
-    release()
+  return work().finally(release)
+}
+
+/** The lock is free between attempts, so that a node that waits can still `apply`. The run that follows tells of any fault. */
+async function waitForCertificate(context: Context): Promise<void> {
+  const { settings, log, signal } = context
+  const [servers, addresses] = [new Servers(context), listedServers(settings)]
+  const deadline = Date.now() + settings.get('maxwaitforcert') * 1000
+  for (let attempt = 0; !servers.isEnrolled() && !signal.aborted; attempt++) {
+    const wait = Math.min(settings.get('waitforcert'), (deadline - Date.now()) / 1000)
+    if (wait <= 0) return
+    try {
+      await withLock(context, () => servers.session(addresses[attempt % addresses.length]!, async () => {}))
+    } catch (thrown) {
+      if (!(thrown instanceof Problem)) throw thrown
+      if (!(thrown instanceof Unsigned || thrown instanceof Unreachable)) return
+      if (thrown instanceof Unreachable && (attempt + 1) % addresses.length > 0) continue
+      log.say('notice', `${thrown.message}. Trying again in ${Math.ceil(wait)} seconds`)
+      await pause(wait, signal)
+    } finally {
+      servers.close()
+    }
   }
+}
+
+/** Throws only where no run could begin: for a bad setting, or while another run holds the lock. */
+export async function runAgent(context: Context): Promise<Report> {
+  await waitForCertificate(context)
+  return withLock(context, async () => new AgentRun(context).run())
 }

@@ -36,6 +36,10 @@ export class Servers {
     this.ssldir = new Ssldir(context.settings.get('ssldir'), context.certname)
   }
 
+  isEnrolled(): boolean {
+    return this.ssldir.read('certificate') !== undefined
+  }
+
   /** The server for certificates or for reports, which is the one for catalogs unless the settings name another. */
   addressFor(service: 'ca' | 'report', server: Address): Address {
     const { settings } = this.context
@@ -77,8 +81,7 @@ export class Servers {
       await this.briefly(ca, { rejectUnauthorized: false }, (unverified) => fetchAuthority(unverified, ssldir, context))
     const checksList = settings.get('certificate_revocation')
     if (checksList && !isRevocationList(ssldir.read('crl') ?? '')) await this.replaceRevocationList(ca)
-    if (ssldir.read('certificate') === undefined)
-      await this.briefly(ca, this.trust(), (anonymous) => enrol(anonymous, ssldir, context))
+    if (!this.isEnrolled()) await this.briefly(ca, this.trust(), (anonymous) => enrol(anonymous, ssldir, context))
     this.identity()
     if (checksList && revocationListAge(ssldir) > settings.get('crl_refresh_interval')) {
       await this.upkeep('refresh the list of revoked certificates', async () => {

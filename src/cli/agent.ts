@@ -1,3 +1,4 @@
+import { overtime } from '../agent/context.ts'
 import { Daemon, splay } from '../agent/daemon.ts'
 import { disable, disabledReason, enable } from '../agent/disabled.ts'
 import { exitCodeOf } from '../catalog/report.ts'
@@ -24,7 +25,7 @@ async function runOnce({ flags, settings, terminal }: Invocation): Promise<numbe
   const log = new RunOutput(terminal)
   // Node would answer this signal, which is meant for a daemon, by opening its debugger to every local user.
   process.on('SIGUSR1', () => {})
-  if (!settings.isGiven('waitforcert')) settings.imply({ waitforcert: '0' })
+  settings.imply({ waitforcert: '0' })
   const certname = settings.get('certname') || machineName()
   const { runAgent } = await import('../agent/run.ts')
   const report = await interruptibly(log, async (interrupted) => {
@@ -33,13 +34,13 @@ async function runOnce({ flags, settings, terminal }: Invocation): Promise<numbe
     refuseIfDisabled(settings)
     const limit = settings.get('runtimeout')
     const stop = new AbortController()
-    const overtime = (): void => {
+    const stopLate = (): void => {
       log.report(warning('run-timeout', `The run has taken its runtimeout of ${limit} seconds, and is being stopped`))
-      stop.abort()
+      stop.abort(overtime)
     }
     if (interrupted.aborted) throw problem('interrupted', 'The run was interrupted')
     interrupted.addEventListener('abort', () => stop.abort())
-    const timer = limit > 0 ? setTimeout(overtime, timerMilliseconds(limit)) : undefined
+    const timer = limit > 0 ? setTimeout(stopLate, timerMilliseconds(limit)) : undefined
     return runAgent({ settings, log, certname, signal: stop.signal }).finally(() => clearTimeout(timer))
   }).finally(() => log.clear())
   log.say('notice', closingWords(report))

@@ -60,7 +60,7 @@ test('status tells fresh from cached, overdue and failed, and --disable holds ru
 })
 
 test('the daemon runs at once and on SIGUSR1, takes up a new interval, and passes SIGTERM on to its run', async (t) => {
-  const { server, folder, flags } = await fleet(t)
+  const { server, folder, flags, read } = await fleet(t)
   server.deploy([])
   const { child, ended } = start(t, flags)
   await until(() => server.reports.length === 1)
@@ -72,5 +72,6 @@ test('the daemon runs at once and on SIGUSR1, takes up a new interval, and passe
   await until(() => hangs)
   child.kill('SIGTERM')
   const { status, stdout } = await ended
+  assert.match(read('state/agent_status.jsonl'), /"source":"fresh"/)
   assert.deepEqual([status, /Caught SIGTERM/.test(stdout), /last good catalog/.test(stdout)], [0, true, false])
 })

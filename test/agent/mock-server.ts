@@ -25,9 +25,11 @@ export async function newAuthority() {
     notBefore,
     extensions,
   })
+  let serial = 10
   const issue = (subject, publicKey, days = 365) =>
     x509.X509CertificateGenerator.create({
       ...signing,
+      serialNumber: String(serial++),
       subject,
       publicKey,
       notBefore,
