@@ -9,8 +9,10 @@ import { build } from 'esbuild'
 
 process.chdir(path.join(import.meta.dirname, '..'))
 
-// What only a server needs is installed beside the bundle and loaded on demand, so that it costs `apply` nothing.
-const { dependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'))
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'))
+// Only what has native code is installed beside the bundles.
+const { dependencies } = readJson('package.json')
+const quickCommands = readJson('src/cli/quick-commands.json')
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -34,17 +36,42 @@ function trim(file) {
     .readFileSync(file, 'utf8')
     // The launcher reads the bundle as Latin-1, the fastest way, so even regular expressions must be plain ASCII.
     .replace(/[^\0-\x7f]/g, escape)
-    // Each `import * as` of one of Node's modules would copy all its exports.
-    .replace(/__toESM\(\s*(require\(\s*"node:[\w/]+"\s*\))\s*,\s*1\s*\)/g, '$1')
+    // Each `import * as` of these would copy all their exports.
+    .replace(/(?<!import_\w+\s*=\s*)__toESM\(\s*(require\(\s*"node:(?:fs|os|path)"\s*\))\s*,\s*1\s*\)/g, '$1')
   fs.writeFileSync(file, text)
 }
 
-function writeBytecode(file, outfile) {
-  // V8 compiles a function when it is first called. Here all are compiled, so that none is left for a run to do.
-  v8.setFlagsFromString('--no-lazy')
-  const script = new vm.Script(fs.readFileSync(file, 'latin1'), { filename: file })
+/** V8 compiles a function when it is first called. With `everyFunction`, none is left for a run to compile. */
+function writeBytecode(name, everyFunction) {
+  if (everyFunction) v8.setFlagsFromString('--no-lazy')
+  const script = new vm.Script(fs.readFileSync(`dist/${name}.js`, 'latin1'))
   v8.setFlagsFromString('--lazy')
-  fs.writeFileSync(outfile, script.createCachedData())
+  fs.writeFileSync(`dist/${name}.bytecode`, script.createCachedData())
+}
+
+const onlyQuickCommands = {
+  name: 'only-quick-commands',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\/\w+\.ts$/ }, ({ path: file, importer, kind }) => {
+      const isCommand = kind === 'dynamic-import' && importer.endsWith('cli/commands.ts')
+      return isCommand && !quickCommands.includes(path.basename(file, '.ts')) ? { external: true } : undefined
+    })
+  },
+}
+
+async function bundleCommand(name, plugins) {
+  const { metafile } = await bundle('src/cli/main.ts', `dist/${name}.js`, {
+    banner: { js: '(function (require, __filename, __dirname) {"use strict";' },
+    footer: { js: '})' },
+    supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    metafile: true,
+    plugins,
+  })
+  trim(`dist/${name}.js`)
+  return metafile
 }
 
 function writeTypes() {
@@ -62,7 +89,7 @@ function writeLicences({ inputs }) {
     Object.keys(inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
   )
   const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'))
+    const { name, version, license } = readJson(`${folder}/package.json`)
     const file = fs.readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
     return `${name} ${version}\n\n${file ? fs.readFileSync(`${folder}/${file}`, 'utf8').trim() : license}\n`
   })
@@ -70,21 +97,14 @@ function writeLicences({ inputs }) {
 }
 
 fs.rmSync('dist', { recursive: true, force: true })
-const [{ metafile }] = await Promise.all([
-  bundle('src/cli/main.ts', 'dist/cli.js', {
-    banner: { js: '(function (require, __filename, __dirname) {"use strict";' },
-    footer: { js: '})' },
-    supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    metafile: true,
-  }),
+const [metafile] = await Promise.all([
+  bundleCommand('full', []),
+  bundleCommand('quick', [onlyQuickCommands]),
   bundle('src/cli/launcher.cts', 'dist/bunraku.cjs', { banner: { js: '#!/usr/bin/env node' } }),
   bundle('src/library/index.ts', 'dist/library.cjs'),
 ])
-trim('dist/cli.js')
-writeBytecode('dist/cli.js', 'dist/cli.bytecode')
+writeBytecode('quick', true)
+writeBytecode('full', false)
 writeTypes()
 writeLicences(metafile)
 fs.cpSync('src/ruby/shim', 'dist/shim', { recursive: true })

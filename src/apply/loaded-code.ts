@@ -38,7 +38,7 @@ function settingsForCode(
   const all: Record<string, Value> = {}
   for (const each of settingNames) {
     const value = settings.get(each)
-    all[each] = typeof value === 'boolean' ? value : settings.text(each)
+    all[each] = typeof value === 'boolean' || Number.isSafeInteger(value) ? (value as Value) : settings.text(each)
   }
   Object.assign(all, { environment: name, certname, modulepath: modulePath.join(':'), manifest: manifest ?? '' })
   return { ...puppetValues(settings.others, all), storeconfigs: false, tasks: false, ...all }

@@ -13,7 +13,7 @@ test('packed and installed elsewhere, it applies the example and runs Ruby', () 
   const { scripts: _, ...manifest } = JSON.parse(fs.readFileSync(`${projectRoot}/package.json`, 'utf8'))
   const copy = folderWith({ 'package.json': JSON.stringify(manifest) })
   for (const part of ['dist', 'examples']) fs.cpSync(`${projectRoot}/${part}`, `${copy}/${part}`, { recursive: true })
-  npm(folder, 'install', '--offline', '--no-audit', `${copy}/${npm(copy, 'pack')}`)
+  npm(folder, 'install', '--prefer-offline', '--no-audit', `${copy}/${npm(copy, 'pack')}`)
 
   const program = `${folder}/node_modules/.bin/bunraku`
   const example = `${folder}/node_modules/bunraku/examples/control-repo`
