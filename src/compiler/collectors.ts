@@ -68,9 +68,10 @@ export class QueryCollector implements Collector {
 
   collect(): boolean {
     const { compiler } = this.scope
+    // `Stage[main]`, which no code declared, is not collected.
     const found = compiler.draft
       .ofType(this.type)
-      .filter((resource) => !this.collected.has(resource) && this.query(resource))
+      .filter((resource) => resource.scope && !this.collected.has(resource) && this.query(resource))
     for (const resource of found) {
       resource.virtual = false
       this.collected.add(resource)

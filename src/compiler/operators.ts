@@ -31,6 +31,7 @@ function order(operator: '<' | '<=' | '>' | '>=', left: Value, right: Value): bo
     const [narrow, wide] = operator[0] === '<' ? [left, right] : [right, left]
     return wide.accepts(narrow) && (operator.length === 2 || !narrow.accepts(wide))
   }
+  if (left instanceof Type) return false
   const sign = compare(left, right)
   return operator === '<' ? sign < 0 : operator === '<=' ? sign <= 0 : operator === '>' ? sign > 0 : sign >= 0
 }

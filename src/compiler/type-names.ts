@@ -56,7 +56,17 @@ export class TypeNames {
     if (type) return type
     const help = didYouMean(name, coreTypeNames)
     if (help) throw problem('unknown-type', `There is no type ${name}`, at, { help })
-    throw this.compiler.definitions.unknownResourceType(canonicalName(name), at)
+    // Puppet 3 read a capitalised word as text, and old code still has them in branches that never ran.
+    const { definitions, environment } = this.compiler
+    if (
+      !name.includes('::') &&
+      !environment.modules.has(canonicalName(name)) &&
+      !definitions.container(canonicalName(name))
+    ) {
+      const advice = `For text, write '${name}'. For a resource type, put its module on the module path.`
+      throw problem('unknown-resource-type', `There is no type ${name}`, at, { help: advice })
+    }
+    throw definitions.unknownResourceType(canonicalName(name), at)
   }
 
   /** The type of a parameter or a result. Those of a defined type are the same for each instance, so they are kept. */
@@ -82,7 +92,7 @@ export class TypeNames {
   private load(name: string): Type | undefined {
     const { definitions, top } = this.compiler
     const alias = definitions.alias(name)
-    if (!alias) return definitions.isResourceType(name) ? new ResourceType(name) : undefined
+    if (!alias) return name === 'node' || definitions.isResourceType(name) ? new ResourceType(name) : undefined
     return new AliasType(alias.name, () => {
       try {
         if (!isConstant(alias.type))

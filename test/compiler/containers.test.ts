@@ -182,6 +182,18 @@ cases([
     { fails: 'unknown-resource site.pp:1' },
   ],
   [
+    'a collector passes over the main stage',
+    'stage { [a, z]: } Stage[z] -> Stage <| title != z |>',
+    { has: { 'Stage[z]': { before: ['Stage[a]'] } } },
+  ],
+  [
+    'a node can be referred to',
+    `node default { notify { a: require => Node['default'] } notice(Node, defined(Node['default'])) }`,
+    { says: ['Node false'], has: { 'Notify[a]': { require: 'Node[default]' } } },
+  ],
+  ['a type is neither less nor more than a value', 'notice(Integer < 1, Integer >= 1)', { says: ['false false'] }],
+  ['a capitalised word is not text', 'notice(Debian)', { fails: 'unknown-resource-type site.pp:1', help: /'Debian'/ }],
+  [
     'an unresolved title is refused',
     `evaluation(on_unresolved => skip)\n$a = "x$nope"\nnotify { $a: }`,
     { fails: 'unresolved-title site.pp:3' },

@@ -51,7 +51,7 @@ function isDefined(subject: Value, { scope, compiler }: CompilerCall): boolean {
     )
   }
   const reference = referenceOf(subject)
-  if (reference) return draft.find(reference.type, reference.title) !== undefined
+  if (reference) return reference.type !== 'Node' && draft.find(reference.type, reference.title) !== undefined
   if (subject instanceof ResourceType && subject.typeName)
     return definitions.isResourceType(canonicalName(subject.typeName))
   const [inner] = subject instanceof TypeType ? subject.parameters() : []

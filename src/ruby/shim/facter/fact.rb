@@ -88,7 +88,7 @@ module Facter
         when String, Symbol then text(data.to_s)
         when Array then data.map { |element| plain(element) }
         when Hash then data.to_h { |key, element| [plain(key), plain(element)] }
-        when Time then data.strftime('%FT%T%:z')
+        when Time then data.strftime(data.utc? ? '%FT%TZ' : '%FT%T%:z')
         when Date then data.iso8601
         else raise "its value is a #{data.class}, which is not plain data"
         end
