@@ -40,7 +40,7 @@ export class ReportForwarder {
     private readonly url: URL,
     private readonly log: ServerLog,
     private readonly metrics: Metrics,
-    private readonly authority: Authority,
+    authority: Authority,
   ) {
     const maxSockets = 4
     this.agent =
@@ -83,8 +83,7 @@ export class ReportForwarder {
   private post(body: Buffer): Promise<number> {
     return new Promise((resolve, reject) => {
       const headers = { 'content-type': 'application/x-yaml', 'content-length': body.length }
-      const { key, cert } = this.authority.tls
-      const options = { method: 'POST', headers, key, cert, agent: this.agent, timeout: answerSeconds * 1000 }
+      const options = { method: 'POST', headers, agent: this.agent, timeout: answerSeconds * 1000 }
       const request = (this.url.protocol === 'https:' ? https : http).request(this.url, options, (response) => {
         resolve(response.statusCode!)
         response.destroy()

@@ -31,7 +31,7 @@ test('code is served once it is deployed, and a run can keep to the release that
   assert.equal((await flush(ci, '?environment=production')).status, 204)
   assert.equal(versionOf(await node.catalog()), 'three')
   fleet.write({ 'manifests/site.pp': 'notify {' })
-  const refused = await flush(ci)
+  const refused = await flush(await fleet.enrol('localhost'))
   assert.deepEqual([refused.status, refused.json.errors[0].line], [500, 1])
   assert.equal(versionOf(await node.catalog()), 'three')
 
