@@ -27,7 +27,7 @@ const isServed = (place: string): boolean => !place.startsWith('/')
 export function parseMounts(text: string): Map<string, string> {
   const mounts = new Map<string, string>()
   let section: string | undefined
-  for (const line of text.split('\n').map((untrimmed) => untrimmed.trim())) {
+  for (const line of text.split(/\r\n?|\n/).map((untrimmed) => untrimmed.trim())) {
     section = /^\[([-\w]+)\]/.exec(line)?.[1] ?? section
     const path = /^path\s+(.+?)(\s*#.*)?$/.exec(line)?.[1]
     if (section && path) mounts.set(section, path)

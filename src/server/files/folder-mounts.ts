@@ -73,7 +73,7 @@ export async function folderMount(config: string, name: string, certname: string
 
 /** Warns of the lines that do not do what their writer would think. */
 export function checkMounts(file: string, log: Log): void {
-  for (const [index, written] of (readSource(diskFiles, file)?.text.split('\n') ?? []).entries()) {
+  for (const [index, written] of (readSource(diskFiles, file)?.text.split(/\r\n?|\n/) ?? []).entries()) {
     const line = written.replace(/#.*/s, '').trim()
     if (/^(|\[[-\w]+\]|path\s+\/.*|allow\s+\*)$/.test(line)) continue
     const message = /^(allow|deny)/.test(line)
