@@ -44,7 +44,7 @@ export class Autosigner {
   }
 
   private isListed(file: string, certname: string): boolean {
-    const lines = readSource(diskFiles, file)?.text.split('\n') ?? []
+    const lines = readSource(diskFiles, file)?.text.split(/\r\n?|\n/) ?? []
     if (lines[0]?.startsWith('#!')) throw new Error('this looks like a policy program, but it is not executable')
     return lines.some((line, index) => {
       const entry = line.trim().toLowerCase()

@@ -12,7 +12,7 @@ export const day = 86_400_000
 /** All is dated back by this much, for nodes whose clocks are behind. */
 export const backdating = day
 
-/** 4096 bits would take about four times as long to make, and the first start waits for it. */
+/** 4096 bits would take seconds to make, and the first start waits for it. */
 const authorityBits = 3072
 const authorityLife = 15 * 365 * day
 const longestLife = 100 * 365 * day
