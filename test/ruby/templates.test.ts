@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Hash, LazyHash } from '../../src/values/hash.ts'
+import { compiled } from '../compiler/support.ts'
 import { withModule } from './compile-support.ts'
 
 const { compile, fault } = withModule({
@@ -12,7 +13,6 @@ const { compile, fault } = withModule({
   'templates/caller.erb': `\n\n<%= scope.call_function('template', ['m/broken.erb']) %>`,
   'templates/marked.erb': '\uFEFFa<% x = 1 -%>\r\nb\r\n',
   'templates/empty.erb': '',
-  'templates/latin1.erb': Buffer.from('a\ncaf\xe9', 'latin1'),
 })
 const erb = (text) => `inline_template(${JSON.stringify(text).replaceAll('$', '\\$')})`
 
@@ -128,7 +128,6 @@ const faults = [
   [`template('m/broken.erb')`, 'ruby-error', ['broken.erb:2', 'site.pp:1']],
   [`template('m/unclosed.erb')`, 'ruby-error', ['unclosed.erb:3', 'site.pp:1']],
   [`template('m/caller.erb')`, 'ruby-error', ['broken.erb:2', 'site.pp:1']],
-  [`template('m/latin1.erb')`, 'not-utf8', ['latin1.erb:2', 'site.pp:1']],
   [`\ntemplate('m/none.erb')`, 'file-not-found', ['site.pp:2']],
   [`\n${erb('<%= port %>')}`, 'ruby-error', ['site.pp:2']],
   [`$t = '<%= scope.function_inline_template([@t]) %>' inline_template($t)`, 'too-deep', ['site.pp:1']],
@@ -151,4 +150,10 @@ test('without Ruby, only what needs it fails', () => {
   const { code, message } = bare.fault(`template('m/a.erb')`)
   assert.equal(code, 'ruby-missing')
   assert.match(message, /a\.erb/)
+})
+
+test('a template in Latin-1 keeps its bytes', () => {
+  const code = `notice(inline_template('<%= scope.function_template(["m/old.erb"]).bytes %>'))`
+  const files = { 'modules/m/templates/old.erb': Buffer.from('\xe9<%= @kernel[0] %>', 'latin1') }
+  assert.equal(compiled(code, { files }).messages[0].message, '[233, 76]')
 })

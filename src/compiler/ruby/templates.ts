@@ -1,4 +1,5 @@
 // ERB: `template` and `inline_template`.
+import { isUtf8 } from 'node:buffer'
 import type { Environment } from '../../code/environment.ts'
 import { readSource } from '../../code/files.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
@@ -20,6 +21,8 @@ interface Template {
   /** An inline template has none. */
   readonly file: string | null
   readonly text: string
+  /** Its file is not UTF-8, so `text` has a character for each byte. Puppet passes such bytes through. */
+  readonly isRaw?: boolean
   /** The `@names` in its code. Undefined where it builds code as it runs, and so may use any variable. */
   readonly names: readonly string[] | undefined
 }
@@ -47,13 +50,16 @@ function load(name: string, environment: Environment): Template {
   let template = templates.get(name)
   if (template) return template
   const file = environment.findFile(name, 'templates')
-  const source = file === undefined ? undefined : readSource(environment.files, file)
-  if (!source) {
+  const bytes = file === undefined ? undefined : environment.files.bytes(file)
+  if (file === undefined || !bytes) {
     const help =
       "A template is named 'MODULE/FILE', for FILE in that module's templates folder, or by an absolute path."
     throw problem('file-not-found', `There is no template '${name}'`, undefined, { help })
   }
-  loaded.set(environment, templates.set(name, (template = scan(source.path, source.text))))
+  template = isUtf8(bytes)
+    ? scan(file, readSource({ ...environment.files, bytes: () => bytes }, file)!.text)
+    : { ...scan(file, bytes.toString('latin1')), isRaw: true }
+  loaded.set(environment, templates.set(name, template))
   return template
 }
 
@@ -61,7 +67,8 @@ function render(template: Template, call: CompilerCall): Value {
   const { compiler, scope } = call
   const { file } = template
   const text = compiler.watchesUnresolved ? reportingUnresolved(template.text, scope) : template.text
-  const message = [compiler.ruby.numberOf(scope), file, text, variablesFor(template, scope)]
+  const code = template.isRaw ? new RawString(Buffer.from(text, 'latin1')) : text
+  const message = [compiler.ruby.numberOf(scope), file, code, variablesFor(template, scope)]
   return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, {
     call,
     args: [],
