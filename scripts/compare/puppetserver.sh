@@ -55,7 +55,7 @@ check() {
 agent() {
   "$bunraku" agent --onetime --detailed-exitcodes --debug "${node[@]}" "$@" > /srv/log 2>&1
   echo -n "$? "
-  grep -v -e '^Debug' -e '^Notice: /' /srv/log >&2
+  grep -v -e '^Debug' -e '^Notice: [A-Z][a-z_]*\[' /srv/log >&2
   "$bunraku" status --vardir /srv/node --render-as json | jq -r '"\(.catalog.source) \(.catalog.problem)"'
 }
 extras() { cat /srv/tree/link/* /srv/joined /srv/kept | xargs; }
@@ -67,7 +67,7 @@ check 'the server took the backup' 1 "$(grep -c 'PUT .*file_bucket_file.*: 200' 
 check 'the server took the report' 1 "$(grep -c 'PUT .*/report/.*: 200' /srv/log)"
 check 'the second run changes nothing' '0 fresh null' "$(agent)"
 echo "requests in a steady run: $(grep -cE '^Debug: (GET|POST|PUT|HEAD) ' /srv/log)"
-check "Puppet's agent uses the same certificate, and finds nothing to change" 0 "$(puppet agent --test "${node[@]}" >&2; echo $?)"
+check "Puppet's agent uses the same certificate, and finds nothing to change" 0 "$(puppet agent --test "${node[@]}" > /dev/null; echo $?)"
 
 puppet ssl bootstrap "${node[@]}" --certname worker03.ams.shop.example --ssldir /srv/theirs >&2
 check 'a node that Puppet enrolled needs nothing more' '0 fresh null' \

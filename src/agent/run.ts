@@ -89,7 +89,6 @@ class AgentRun {
           return new Fetch(connection, this.fetching).fresh()
         })
       } catch (thrown) {
-        if (!(thrown instanceof Problem)) throw thrown
         const isAbsent = thrown instanceof Unreachable || !enrolled || signal.aborted
         if (isAbsent) this.server = undefined
         if (thrown instanceof Unreachable && address !== this.addresses.at(-1)) {
@@ -97,7 +96,8 @@ class AgentRun {
           continue
         }
         this.problem = isAbsent ? 'unreachable' : thrown instanceof CompileFailed ? 'compile_failed' : 'invalid'
-        this.fail(thrown.diagnostics)
+        // Not even a fault of our own, over a reply that nobody foresaw, may keep the last good set from running.
+        this.fail(thrown instanceof Problem ? thrown.diagnostics : [error('internal', String(thrown))])
         break
       }
     }

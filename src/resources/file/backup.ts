@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import type { Objection } from '../../catalog/types/declaration.ts'
 import { reveal, wordOf } from '../../catalog/types/kinds.ts'
-import { warning } from '../../diagnostics/diagnostic.ts'
+import { problem, warning } from '../../diagnostics/diagnostic.ts'
 import { readOptional } from '../../host/accounts.ts'
 import { StagedFile, writeAtomically, type Ownership } from '../../host/atomic-write.ts'
 import { removeTree, statOf } from '../../host/pinned-path.ts'
@@ -49,13 +49,22 @@ function copy(file: FileOnDisk, to: string, ownership: Ownership, modified?: Dat
   }
 }
 
-function store(bucket: string, file: FileOnDisk, name: string): void {
+function add(bucket: string, file: FileOnDisk, name: string): void {
   const digest = digestOf('sha256', chunksOf(file))
   const folder = [bucket, ...digest.slice(0, 8), digest].join('/')
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
   if (!statOf(`${folder}/contents`)) copy(file, `${folder}/contents`, { mode: 0o440 })
   const names = readOptional(`${folder}/paths`) ?? ''
   if (!names.split('\n').includes(name)) writeAtomically(`${folder}/paths`, `${names}${name}\n`, { mode: 0o640 })
+}
+
+/** The bucket may be on another disk than the file, so a fault says which of the two is meant. */
+function store(bucket: string, file: FileOnDisk, name: string): void {
+  try {
+    add(bucket, file, name)
+  } catch (thrown) {
+    throw problem('backup-failed', `Could not back ${name} up in ${bucket}: ${(thrown as Error).message}`)
+  }
 }
 
 /** Keeps the content of a plain file. `name` is its path as people know it. */
