@@ -41,6 +41,14 @@ concat { '/srv/joined': }
 concat::fragment { 'joined': target => '/srv/joined', source => 'puppet:///modules/extra/fragment' }
 PUPPET
   echo old > /srv/kept
+
+  # Static catalogs need these two commands. They stay off until the environment's own setting is taken out.
+  echo 'static_catalogs = false' >> $production/environment.conf
+  printf '#!/bin/sh\necho release1\n' > /srv/code-id
+  printf '#!/bin/sh\ncat "/srv/environments/$1/$3"\n' > /srv/code-content
+  chmod +x /srv/code-id /srv/code-content
+  echo 'versioned-code: { code-id-command: "/srv/code-id", code-content-command: "/srv/code-content" }' \
+    > /etc/puppet/puppetserver/conf.d/versioned-code.conf
   exec "$2/tools/with-puppetserver" /srv/environments "$(realpath "$0")" --served
 fi
 
@@ -73,6 +81,12 @@ puppet ssl bootstrap "${node[@]}" --certname worker03.ams.shop.example --ssldir 
 check 'a node that Puppet enrolled needs nothing more' '0 fresh null' \
   "$(agent --noop --certname worker03.ams.shop.example --ssldir /srv/theirs --statedir /srv/theirs/state)"
 check 'an unknown environment gives way to the default' '0 fresh null' "$(agent --environment none --crl_refresh_interval 0)"
+
+sed -i /^static_catalogs/d $production/environment.conf
+rm -r /srv/tree /srv/node/bunraku/agent
+check 'a static catalog' '2 fresh null' "$(agent)"
+check 'gets its files by code_id' 'one fragment [1] yes' \
+  "$(extras) $(grep -q 'static_file_content.*: 200' /srv/log && echo yes)"
 
 echo "fail('typo')" > $production/manifests/with_typo.pp
 echo two > $production/modules/extra/files/fragment

@@ -9,7 +9,7 @@ import { toJson } from '../values/json.ts'
 import { complaintOf, Unreachable, type Connection, type Reply } from './connection.ts'
 import type { ContentCache } from './content-cache.ts'
 import type { Context } from './context.ts'
-import { Changed, FileServer, route } from './file-server.ts'
+import { Changed, defaultEnvironment, FileServer, route } from './file-server.ts'
 import type { CatalogSet } from './last-good.ts'
 import { NamedSources, type Inlined } from './named-sources.ts'
 import { fetchPlugins, layOutPlugins, SyncedEnvironment, type Plugin } from './plugins.ts'
@@ -114,8 +114,12 @@ export class Fetch {
     const { servers, cache, certname, previous } = this.run
     const files = new FileServer(servers, this.connection, environment)
     const found = await this.timed('plugin_sync', () => fetchPlugins(files, cache))
-    const assigned = found ? environment : await this.assignedEnvironment()
-    if (assigned !== environment) return assigned
+    if (!found) {
+      const assigned = await this.assignedEnvironment()
+      if (assigned !== environment) return assigned
+      // Puppet's server would compile its default environment, for facts gathered without that one's plugins.
+      if (environment !== defaultEnvironment) return this.moveTo(defaultEnvironment)
+    }
     const plugins = found ?? []
     const site = (this.site = await siteOf(environment, plugins, this.run))
     const facts = await this.timed('fact_generation', () => this.factsOf(site))

@@ -7,6 +7,8 @@ import { readEntries, type Entry, type Listing } from './listings.ts'
 import { parseAddress, type Servers } from './servers.ts'
 
 export const route = '/puppet/v3'
+/** The one environment that every server has. */
+export const defaultEnvironment = 'production'
 
 /** A file is no longer what the server said that it was, as happens when code is deployed during a run. */
 export class Changed extends Problem {

@@ -4,9 +4,9 @@ import { orWarn } from '../apply/state-file.ts'
 import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { writeAtomically } from '../host/atomic-write.ts'
-import type { Connection } from './connection.ts'
+import type { Connection, Reply } from './connection.ts'
 import { discard, namesIn, privateFolder } from './content-cache.ts'
-import { route } from './file-server.ts'
+import { defaultEnvironment, route } from './file-server.ts'
 
 const mostReports = 100
 const mostBytes = 64 * 1024 * 1024
@@ -62,13 +62,17 @@ export class ReportQueue {
   private async send(connection: Connection, body: string): Promise<boolean> {
     const address = addressOf(body)
     if (!address) return true
-    const reply = await connection.ask({
-      method: 'PUT',
-      path: `${route}/report/${address.host}`,
-      query: { environment: address.environment },
-      headers: { 'content-type': 'application/json' },
-      body,
-    })
+    const put = (environment: string): Promise<Reply> =>
+      connection.ask({
+        method: 'PUT',
+        path: `${route}/report/${address.host}`,
+        query: { environment },
+        headers: { 'content-type': 'application/json' },
+        body,
+      })
+    let reply = await put(address.environment)
+    // Puppet's server takes no request for an environment that is gone. The report itself still names its own.
+    if (reply.status === 404) reply = await put(defaultEnvironment)
     if (reply.status < 300) return true
     const refusal = connection.refusal('a report', reply)
     if (reply.status === 403) throw refusal

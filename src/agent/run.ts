@@ -13,7 +13,7 @@ import { ContentCache } from './content-cache.ts'
 import { overtime, type Context } from './context.ts'
 import { Unsigned } from './enrolment.ts'
 import { catalogSource, CompileFailed, Fetch, siteOf, type Fetching, type Loaded } from './fetch.ts'
-import { FileServer } from './file-server.ts'
+import { defaultEnvironment, FileServer } from './file-server.ts'
 import { LastGood, type CatalogSet } from './last-good.ts'
 import { sendBackups } from './remote-bucket.ts'
 import { ReportQueue } from './report-queue.ts'
@@ -219,7 +219,7 @@ class AgentRun {
     const { settings } = this.context
     const usual = this.lastGood.set?.environment
     const isAsked = settings.isOnCommandLine('environment') && environment === settings.get('environment')
-    return isAsked && environment !== usual && environment !== (settings.inConfig('environment') ?? 'production')
+    return isAsked && environment !== usual && environment !== (settings.inConfig('environment') ?? defaultEnvironment)
   }
 
   private nodeName(): string {

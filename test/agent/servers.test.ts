@@ -99,3 +99,18 @@ test("the [agent] section names the environment, and the server's word outweighs
   server.assigned = undefined
   assert.equal((await run()).report.environment, 'staging')
 })
+
+test("an environment that Puppet's server lacks gives way to the default, with its plugins, and loses no report", async (t) => {
+  const { server, run, outcome } = await fleet(t)
+  server.isPuppet = true
+  server.deploy([], { 'pluginfacts/a.txt': 'a=b' })
+  server.intercept = ({ route, query }) =>
+    route !== 'catalog' && query.get('environment') === 'gone' ? [404] : undefined
+  const { report } = await run({ environment: 'gone' })
+  assert.deepEqual([report.environment, server.facts.a], ['production', 'b'])
+  assert.equal(await outcome({ environment: 'gone', strict_environment_mode: true }), '1 none invalid')
+  assert.deepEqual(
+    server.reports.map(({ environment }) => environment),
+    ['production', 'gone'],
+  )
+})
