@@ -64,7 +64,7 @@ agent() {
   "$bunraku" agent --onetime --detailed-exitcodes --debug "${node[@]}" "$@" > /srv/log 2>&1
   echo -n "$? "
   grep -v -e '^Debug' -e '^Notice: [A-Z][a-z_]*\[' /srv/log >&2
-  "$bunraku" status --vardir /srv/node --render-as json | jq -r '"\(.catalog.source) \(.catalog.problem)"'
+  "$bunraku" status "${node[@]}" "$@" --render-as json | jq -r '"\(.catalog.source) \(.catalog.problem)"'
 }
 extras() { cat /srv/tree/link/* /srv/joined /srv/kept | xargs; }
 
@@ -83,8 +83,9 @@ check 'a node that Puppet enrolled needs nothing more' '0 fresh null' \
 check 'an unknown environment gives way to the default' '0 fresh null' "$(agent --environment none --crl_refresh_interval 0)"
 
 sed -i /^static_catalogs/d $production/environment.conf
-rm -r /srv/tree /srv/node/bunraku/agent
-check 'a static catalog' '2 fresh null' "$(agent)"
+rm -r /srv/tree
+# With an empty cache of its own, so that every file is fetched.
+check 'a static catalog' '2 fresh null' "$(agent --statedir /srv/static)"
 check 'gets its files by code_id' 'one fragment [1] yes' \
   "$(extras) $(grep -q 'static_file_content.*: 200' /srv/log && echo yes)"
 
@@ -95,7 +96,7 @@ check 'a compile error falls back' '2 cached compile_failed' "$(agent)"
 check 'with the old files' 'one fragment [1]' "$(extras)"
 check 'the server took that report too' 1 "$(grep -c 'PUT .*/report/.*: 200' /srv/log)"
 check 'and the report of a run with no catalog' '1 none compile_failed 1' \
-  "$(agent --test) $(grep -c 'PUT .*/report/.*: 200' /srv/log)"
+  "$(agent --no-usecacheonfailure) $(grep -c 'PUT .*/report/.*: 200' /srv/log)"
 
 kill -KILL "$PUPPETSERVER_PID"
 rm -r /srv/tree /srv/joined /etc/shop/worker.ini

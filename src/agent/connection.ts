@@ -110,11 +110,10 @@ export class Connection {
     return this.read(await this.open(request))
   }
 
-  /** The bytes of a 200, as they come. `refused` makes the error for any other status. */
-  async *download(request: Request, refused: (reply: Reply) => Error): AsyncGenerator<Buffer> {
+  /** The bytes of a 200, as they come, or else the whole reply. */
+  async download(request: Request): Promise<AsyncIterable<Buffer> | Reply> {
     const response = await this.open(request)
-    if (response.statusCode !== 200) throw refused(await this.read(response))
-    yield* this.bodyOf(response)
+    return response.statusCode === 200 ? this.bodyOf(response) : this.read(response)
   }
 
   refusal(what: string, reply: Reply): Unreachable {

@@ -59,20 +59,29 @@ export class FileServer {
   /** Throws at their end unless the bytes are those of the entry, so whoever keeps them must wait for that. */
   async *bytes(location: string, { sha256, contentPath }: Entry): AsyncGenerator<Buffer> {
     const [connection, path] = this.split(location)
-    const request: Request =
-      contentPath && this.codeId && !connection.isBunraku
-        ? { path: `${route}/static_file_content${contentPath}`, query: { ...this.release(), code_id: this.codeId } }
-        : { path: `${route}/file_content${path}`, query: this.release() }
-    const refused = (reply: Reply): Error =>
-      reply.status === 404
-        ? new Changed(location)
-        : problem('source-refused', `The server refused ${location} (${reply.status}): ${complaintOf(reply)}`)
-    const hash = createHash('sha256')
-    for await (const chunk of connection.download({ ...request, accept: 'application/octet-stream' }, refused)) {
-      hash.update(chunk)
-      yield chunk
+    const { codeId } = this
+    const requests: Request[] = [{ path: `${route}/file_content${path}`, query: this.release() }]
+    // Puppet's server can fail to give an old version, for one of a name with a space. The newest may have the same hash.
+    if (contentPath && codeId && !connection.isBunraku)
+      requests.unshift({
+        path: `${route}/static_file_content${contentPath}`,
+        query: { ...this.release(), code_id: codeId },
+      })
+    for (const request of requests) {
+      const body = await connection.download({ ...request, accept: 'application/octet-stream' })
+      if ('status' in body) {
+        if (request !== requests.at(-1)) continue
+        if (body.status === 404) throw new Changed(location)
+        throw problem('source-refused', `The server refused ${location} (${body.status}): ${complaintOf(body)}`)
+      }
+      const hash = createHash('sha256')
+      for await (const chunk of body) {
+        hash.update(chunk)
+        yield chunk
+      }
+      if (hash.digest('hex') !== sha256) throw new Changed(location)
+      return
     }
-    if (hash.digest('hex') !== sha256) throw new Changed(location)
   }
 
   /** Whether a fault is that of one source, which leaves the server and the rest of the catalog usable. */

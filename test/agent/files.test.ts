@@ -95,6 +95,17 @@ test("a static catalog of Puppet's server spares the requests for metadata, and 
       ? [200, gzipSync('static'), { 'content-encoding': 'gzip' }]
       : undefined
   assert.deepEqual([await outcome(), read('a'), server.asked().includes('file_metadata')], ['2 fresh', 'static', false])
+
+  // Where that fails, the newest bytes will do if they are the same, and only then.
+  server.intercept = ({ route }) => (route === 'static_file_content' ? [500, 'no such version'] : undefined)
+  for (const [newest, wanted] of [
+    ['newer', '1 none unreachable'],
+    ['static', '2 fresh'],
+  ]) {
+    server.deploy([file('a', { source: at('a b') })], { 'modules/app/a b': newest }, { code_id: 'abc', metadata })
+    for (const name of ['a', 'state']) fs.rmSync(`${folder}/${name}`, { recursive: true, force: true })
+    assert.equal(await outcome(), wanted)
+  }
 })
 
 test('a plugin that would lie outside the cache is refused, and a link among plugins is never made', async (t) => {
