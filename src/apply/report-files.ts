@@ -3,7 +3,7 @@ import { reportData, summaryOf } from '../catalog/report-shapes.ts'
 import type { Report } from '../catalog/report.ts'
 import { toYaml } from '../data/yaml-writer.ts'
 import type { Log } from '../diagnostics/log.ts'
-import { crypto } from '../host/builtins.ts'
+import loadCrypto from '../values/crypto.cts'
 import { Hash } from '../values/hash.ts'
 import { Float, type Value } from '../values/value.ts'
 import { saveState } from './state-file.ts'
@@ -56,7 +56,7 @@ function summaryText(report: Report): string {
 /** The kernel's costs a fraction of loading Node's crypto. */
 function newUuid(): string {
   const source = '/proc/sys/kernel/random/uuid'
-  return fs.existsSync(source) ? fs.readFileSync(source, 'utf8').trim() : crypto().randomUUID()
+  return fs.existsSync(source) ? fs.readFileSync(source, 'utf8').trim() : loadCrypto().randomUUID()
 }
 
 export function writeReportFiles(report: Report, { lastRunFile, lastRunReport }: ReportPaths, log: Log): void {

@@ -1,6 +1,6 @@
 import type * as Crypto from 'node:crypto'
 import { problem, type Problem } from '../diagnostics/diagnostic.ts'
-import loadCrypto from './crypto.cts'
+import loadCrypto from '../values/crypto.cts'
 
 /** By the hex of their object identifiers. */
 const ciphers = new Map([

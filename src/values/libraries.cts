@@ -1,5 +1,2 @@
-// Most runs need none of these. A `require` inside a function is what makes the bundle put off loading one.
-export = {
-  oniguruma: (): typeof import('oniguruma-to-es') => require('oniguruma-to-es'),
-  crypto: (): typeof import('node:crypto') => require('node:crypto'),
-}
+// Most runs never need it. A `require` inside a function is what makes the bundle put off loading it.
+export = { oniguruma: (): typeof import('oniguruma-to-es') => require('oniguruma-to-es') }

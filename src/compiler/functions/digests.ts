@@ -1,7 +1,7 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
+import loadCrypto from '../../values/crypto.cts'
 import { rubyText } from '../../values/format/ruby-text.ts'
 import { Hash } from '../../values/hash.ts'
-import libraries from '../../values/libraries.cts'
 import { lowerCase } from '../../values/text.ts'
 import { RubyRandom } from '../../values/random.ts'
 import { checkArguments } from '../../values/signature.ts'
@@ -11,7 +11,7 @@ import { arg, either, optional, rest, takes } from './signature.ts'
 import { legacyArgument } from './strings.ts'
 
 const hexDigest = (algorithm: string, text: string): string =>
-  libraries.crypto().createHash(algorithm).update(text).digest('hex')
+  loadCrypto().createHash(algorithm).update(text).digest('hex')
 
 function digest(algorithm: string): PuppetFunction {
   return takes([arg.any], ([value], { name }) =>

@@ -1,6 +1,6 @@
 import * as os from 'node:os'
 import { puppetVersion } from '../../catalog/report-shapes.ts'
-import { crypto } from '../../host/builtins.ts'
+import loadCrypto from '../../values/crypto.cts'
 import { Float } from '../../values/value.ts'
 import { attempt } from '../machine.ts'
 import type { FactGroup, Fields } from './group.ts'
@@ -73,7 +73,7 @@ export const sshFacts: FactGroup = {
       if (!key) continue
       const [sha1, sha256] = ['sha1', 'sha256'].map(
         (digest, index) =>
-          `SSHFP ${number} ${index + 1} ${crypto().createHash(digest).update(key, 'base64').digest('hex')}`,
+          `SSHFP ${number} ${index + 1} ${loadCrypto().createHash(digest).update(key, 'base64').digest('hex')}`,
       )
       ssh[kind] = { type, key, fingerprints: { sha1, sha256 } }
       legacy[`ssh${kind}key`] = key

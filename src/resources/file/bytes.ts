@@ -1,7 +1,7 @@
 // Reading files of any size in bounded memory.
 import * as fs from 'node:fs'
-import { crypto } from '../../host/builtins.ts'
 import { readFollowing, readWithoutFollowing } from '../../host/pinned-path.ts'
+import loadCrypto from '../../values/crypto.cts'
 
 export interface FileOnDisk {
   readonly path: string | Buffer
@@ -58,7 +58,7 @@ export function sameBytes(ours: Iterable<Buffer>, theirs: Iterable<Buffer>): boo
 }
 
 export function digestOf(algorithm: string, chunks: Iterable<Uint8Array>): string {
-  const hash = crypto().createHash(algorithm)
+  const hash = loadCrypto().createHash(algorithm)
   for (const chunk of chunks) hash.update(chunk)
   return hash.digest('hex')
 }

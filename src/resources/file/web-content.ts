@@ -2,8 +2,8 @@ import type * as fs from 'node:fs'
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import type { WantedFile } from '../../catalog/types/file.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { crypto } from '../../host/builtins.ts'
 import { requestUrl } from '../../host/web.ts'
+import loadCrypto from '../../values/crypto.cts'
 import type { FileOnDisk } from './bytes.ts'
 import { hasDigest, promisedDigest, type Content, type Digest } from './content.ts'
 
@@ -61,7 +61,7 @@ export class WebContent implements Content {
   async isIn(file: FileOnDisk, stats: fs.Stats): Promise<boolean> {
     if (this.digest) return hasDigest(file, this.digest)
     if (this.modified) return stats.mtime >= this.modified
-    const hash = crypto().createHash('sha256')
+    const hash = loadCrypto().createHash('sha256')
     for await (const chunk of this.chunks()) hash.update(chunk)
     return hasDigest(file, { algorithm: 'sha256', value: hash.digest('hex') })
   }
