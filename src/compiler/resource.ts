@@ -1,5 +1,6 @@
 import { referenceTo, type Evaluation, type Resource, type Unresolved } from '../catalog/catalog.ts'
 import type { TypeNaming } from '../catalog/naming.ts'
+import { isTag } from '../catalog/tags.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
 import type { ContainerDefinition } from '../syntax/tree.ts'
@@ -27,12 +28,6 @@ export interface ResourceKind {
   readonly naming?: TypeNaming
   readonly definition?: ContainerDefinition
 }
-
-const validTag = /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u
-const validAsciiTag = /^\w[\w:.-]*$/
-
-/** The Unicode pattern is slow to compile, so plain names never reach it. */
-const isTag = (text: string): boolean => validAsciiTag.test(text) || (/[^\0-\x7f]/.test(text) && validTag.test(text))
 
 /** The title of `Stage[main]` and `Class[main]`, which in Puppet is not a String. */
 export const mainTitle: Value = ['main']

@@ -2,6 +2,7 @@
 import * as fs from 'node:fs'
 import { problem } from '../diagnostics/diagnostic.ts'
 import childProcess from './child-process.cts'
+import { timerMilliseconds } from './pause.ts'
 import { familyOf } from './process-table.ts'
 
 export interface Identity {
@@ -49,7 +50,6 @@ export interface QueryResult extends Ending {
 export const maxOutputBytes = 16 * 1024 * 1024
 
 const systemFolders = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
-const longestTimer = 2 ** 31 - 1
 const graceMilliseconds = 1000
 
 export function isExecutable(path: string): boolean {
@@ -112,7 +112,7 @@ export function query([program, ...args]: readonly string[], options: QueryOptio
     cwd: options.cwd,
     env: { ...process.env, LC_ALL: 'C', LANG: 'C', ...options.env },
     input: options.input,
-    timeout: Math.min(Math.ceil((options.timeout ?? 0) * 1000), longestTimer),
+    timeout: Math.ceil(timerMilliseconds(options.timeout ?? 0)),
     killSignal: 'SIGKILL',
     detached: true,
     maxBuffer: 256 * 1024 * 1024,
@@ -194,7 +194,7 @@ export async function run([program, ...args]: readonly string[], options: RunOpt
         // A program that ends without reading its input has said so in its exit status.
         child.stdin?.on('error', () => {}).end(options.input)
         if (options.timeout) {
-          timer = setTimeout(() => (killing = killFamily(child.pid!)), Math.min(options.timeout * 1000, longestTimer))
+          timer = setTimeout(() => (killing = killFamily(child.pid!)), timerMilliseconds(options.timeout))
         }
       } finally {
         if (umask !== undefined) process.umask(umask)

@@ -1,9 +1,9 @@
 // Settings of a run: what it changes, what it shows, and where it keeps its state.
+import { isTag } from '../../catalog/tags.ts'
 import { duration, flag, list, path, statePath, text, type SettingDefinition } from './definition.ts'
 
 function tags(doc: string): SettingDefinition<readonly string[]> {
   const words = list(doc, 'TAG,TAG')
-  const isTag = (word: string): boolean => /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u.test(word)
   const read = (written: string): readonly string[] | undefined => {
     const all = words.read(written)
     return all?.every(isTag) ? all : undefined

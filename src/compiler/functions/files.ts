@@ -1,4 +1,5 @@
 // Functions that read the files of modules, templates among them.
+import { isUtf8 } from 'node:buffer'
 import { problem, Problem } from '../../diagnostics/diagnostic.ts'
 import { Source } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
@@ -62,15 +63,9 @@ function inlineEpp(text: string, args: Hash | undefined, { compiler, scope, at }
   return compiler.deeper(at, () => renderEpp(template, args, scope.local()))
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
-
 /** Bytes that are not text stay bytes, so that `content => file(...)` still writes them exactly. */
 function textOrBinary(bytes: Buffer): Value {
-  try {
-    return utf8.decode(bytes)
-  } catch {
-    return new Binary(bytes)
-  }
+  return isUtf8(bytes) ? bytes.toString() : new Binary(bytes)
 }
 
 function generate(command: string, args: readonly string[], { compiler }: CompilerCall): Value {
