@@ -1,9 +1,9 @@
 // Hands resources to their drivers, which validate them.
-import { referenceTo, type Resource } from '../catalog/catalog.ts'
+import { type Resource } from '../catalog/catalog.ts'
 import type { TypeNaming } from '../catalog/naming.ts'
 import { metaparameterNames } from '../catalog/types/metaparameters.ts'
-import { error, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import { didYouMean } from '../diagnostics/suggest.ts'
+import { unknownAttribute } from '../catalog/types/read.ts'
+import { type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { CatalogView, ResourceTypeDriver } from '../resources/contract.ts'
 import { holdsDeferred } from './deferred.ts'
 import { diagnosticsOf, type ReportFault } from './faults.ts'
@@ -19,8 +19,7 @@ export function unknownAttributes(resource: Resource, naming: TypeNaming): Diagn
   const unknown = [...resource.parameters.keys()].filter((name) => !isAttribute(name, naming))
   return unknown.map((name) => {
     const at = discreetly(resource, resource.places?.get(name) ?? resource.at)
-    const help = didYouMean(name, naming.attributes)
-    return error('unknown-attribute', `${referenceTo(resource)} has no attribute named '${name}'`, at, { help })
+    return unknownAttribute(resource, name, naming.attributes, at)
   })
 }
 

@@ -32,6 +32,17 @@ export function objectionFault(resource: Resource, { code, attribute, message, h
   return error(code, `${referenceTo(resource)}: ${message}`, at, { help })
 }
 
+/** `known` are the names to suggest. */
+export function unknownAttribute(
+  resource: Resource,
+  name: string,
+  known: Iterable<string>,
+  at = placeOf(resource, name, holdsSecret(resource.parameters.get(name))),
+): Diagnostic {
+  const help = didYouMean(name, known)
+  return error('unknown-attribute', `${referenceTo(resource)} has no attribute named '${name}'`, at, { help })
+}
+
 export type Reader<A extends Attributes> = (
   resource: Resource,
   report: (fault: Diagnostic) => void,
@@ -46,11 +57,7 @@ export function readerOf<A extends Attributes>(type: TypeDeclaration<A>): Reader
 
   function take(resource: Resource, name: string, value: Value, into: Record<string, unknown>): Diagnostic | undefined {
     const attribute = attributes.get(name)
-    if (!attribute) {
-      const help = didYouMean(name, [...attributes.keys(), ...metaparameterNames])
-      const at = placeOf(resource, name, holdsSecret(value))
-      return error('unknown-attribute', `${referenceTo(resource)} has no attribute named '${name}'`, at, { help })
-    }
+    if (!attribute) return unknownAttribute(resource, name, [...attributes.keys(), ...metaparameterNames])
     if (attribute.standing === 'refused') {
       const message = `'${name}' cannot be set`
       return objectionFault(resource, { code: 'unsupported-attribute', attribute: name, message, help: attribute.doc })

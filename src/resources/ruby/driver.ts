@@ -1,10 +1,9 @@
 import { referenceTo, type Resource } from '../../catalog/catalog.ts'
 import type { TypeNaming } from '../../catalog/naming.ts'
 import { metaparameterNames } from '../../catalog/types/metaparameters.ts'
-import { holdsSecret, objectionFault } from '../../catalog/types/read.ts'
+import { holdsSecret, unknownAttribute } from '../../catalog/types/read.ts'
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
-import { didYouMean } from '../../diagnostics/suggest.ts'
 import { Hash } from '../../values/hash.ts'
 import type { AutoRelation, CatalogView, ManagedResource, RelationKind, ResourceTypeDriver } from '../contract.ts'
 import { managedInRuby, resourcesOf, type Trait } from './managed.ts'
@@ -45,7 +44,7 @@ export class RubyDriver implements ResourceTypeDriver {
           parameters.set(name, value)
         } else if (!ownMetaparameters.has(name)) {
           misspelt.add(resource)
-          report(this.unknownAttribute(resource, name))
+          report(unknownAttribute(resource, name, [...this.attributes, ...metaparameterNames]))
         }
       }
       // The engine shows a resource early without the values that it does not have yet.
@@ -83,12 +82,6 @@ export class RubyDriver implements ResourceTypeDriver {
 
   finish(): void {
     if (this.used && !this.session.died) this.session.call('finish', this.naming.name)
-  }
-
-  private unknownAttribute(resource: Resource, name: string): Diagnostic {
-    const help = didYouMean(name, [...this.attributes, ...metaparameterNames])
-    const { at } = objectionFault(resource, { code: 'unknown-attribute', attribute: name, message: '' })
-    return error('unknown-attribute', `${referenceTo(resource)} has no attribute named '${name}'`, at, { help })
   }
 
   private relationsOf(reference: string, catalog: CatalogView): AutoRelation[] {
