@@ -5,6 +5,7 @@ import type { Resource } from '../catalog/catalog.ts'
 import { exitCodeOf } from '../catalog/report.ts'
 import { toYaml } from '../data/yaml-writer.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import { undeclared } from '../resources/declared-driver.ts'
 import { allOnMachine, oneOnMachine } from '../resources/inspect.ts'
 import { Hash } from '../values/hash.ts'
@@ -27,7 +28,7 @@ function parseAttribute(word: string): [string, Value] {
 /** `ensure` first, and the rest by name. */
 function shownAttributes({ parameters }: Resource): [string, Value][] {
   const names = [...parameters.keys()].sort((a, b) => (a === 'ensure' || (b !== 'ensure' && a < b) ? -1 : 1))
-  return names.map((name) => [name, parameters.get(name) instanceof Sensitive ? '[redacted]' : parameters.get(name)!])
+  return names.map((name) => [name, parameters.get(name) instanceof Sensitive ? redacted : parameters.get(name)!])
 }
 
 function asManifest(resource: Resource): string {

@@ -1,5 +1,6 @@
 import { removeStaleCheckouts } from '../deploy/checkout.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
+import { counted } from '../diagnostics/wording.ts'
 import { backUp, restore } from '../store/backup.ts'
 import { retentionOf } from '../store/retention.ts'
 import type { Command, Invocation } from './command.ts'
@@ -9,8 +10,6 @@ function fileOf({ operands: [action, file, extra] }: Invocation): string {
   if (file === undefined || extra !== undefined) throw problem('usage', `store ${action} takes the name of one file`)
   return file
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 
 const actions: Readonly<Record<string, (invocation: Invocation, statedir: string) => Promise<string>>> = {
   async backup(invocation, statedir) {

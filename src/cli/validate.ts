@@ -1,9 +1,8 @@
 import { problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { hasErrors } from '../deploy/inspect.ts'
+import { counted } from '../diagnostics/wording.ts'
 import { distinct, validateCode, validateNode } from '../review/validate.ts'
 import { siteSettingNames, type Command } from './command.ts'
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 
 function verdict(faults: readonly Diagnostic[]): string {
   const count = (wanted: string): number => faults.filter(({ severity }) => severity === wanted).length

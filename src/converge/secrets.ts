@@ -1,6 +1,7 @@
 import type { Resource } from '../catalog/catalog.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import { locate, type Place } from '../diagnostics/source.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import { Deferred } from '../values/deferred.ts'
 import { Hash } from '../values/hash.ts'
 import { isArray, Sensitive, type Value } from '../values/value.ts'
@@ -41,7 +42,7 @@ export function withoutSecrets(text: string, resource: Resource): string {
   return lines
     .filter((line) => line.length >= shortestHidden)
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, line) => rest.replaceAll(line, '[redacted]'), text)
+    .reduce((rest, line) => rest.replaceAll(line, redacted), text)
 }
 
 /** Whether any plain text among a resource's parameters is changed by a mask. */

@@ -2,6 +2,7 @@
 import type { ResourceStatus } from '../catalog/report.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../diagnostics/log.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import type { CatalogView, Change, ManagedResource, Turn } from '../resources/contract.ts'
 import { diagnosticsOf } from './faults.ts'
 import type { Entry } from './graph.ts'
@@ -24,7 +25,7 @@ const changeOf = ({ from, to }: Change): string => `from '${from}' to '${to}'`
 function concealed(change: Change): Change {
   const { property, from, to, message } = change
   if (property === 'ensure') return { property, from, to, message, apply: () => change.apply() }
-  return { property, from: '[redacted]', to: '[redacted]', apply: async () => void (await change.apply()) }
+  return { property, from: redacted, to: redacted, apply: async () => void (await change.apply()) }
 }
 
 export class Visit implements Turn {

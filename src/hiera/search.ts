@@ -1,6 +1,7 @@
 import { unquoted } from '../data/data-file.ts'
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import { formatPlace, type Place, type Span } from '../diagnostics/source.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import type { Hash } from '../values/hash.ts'
 import type { Value } from '../values/value.ts'
 import type { Caller } from './caller.ts'
@@ -47,7 +48,7 @@ export class Search implements Interpolating {
     const forced = this.standIns.override?.get(name)
     const value = forced === undefined ? this.caller.variable(name) : forced
     if (value !== undefined) return value
-    if (!/^\d+$/.test(name)) this.session.unset(this.concealed ? '[redacted]' : name, this.place)
+    if (!/^\d+$/.test(name)) this.session.unset(this.concealed ? redacted : name, this.place)
     return this.standIns.defaults?.get(name)
   }
 

@@ -1,4 +1,5 @@
 import { Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import { Hash } from '../values/hash.ts'
 import { doubleQuote, quote } from '../values/print.ts'
 import { typeOf } from '../values/types/infer.ts'
@@ -53,7 +54,7 @@ export class Secrets {
         })
       this.masking = { size: this.values.size, pattern: new RegExp(patterns.join('|') || '(?!)', 'g') }
     }
-    return text.replace(this.masking.pattern, '[redacted]')
+    return text.replace(this.masking.pattern, redacted)
   }
 
   maskDiagnostic(diagnostic: Diagnostic): Diagnostic {

@@ -4,11 +4,11 @@ import type { Attributes, Objection, TypeDeclaration, Wanted } from '../catalog/
 import { coreTypeNaming } from '../catalog/types/index.ts'
 import { holdsSecret, objectionFault, readerOf } from '../catalog/types/read.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import type { Value } from '../values/value.ts'
 import type { AutoRelation, CatalogView, Change, ManagedResource, ResourceTypeDriver } from './contract.ts'
 
 export const noChanges: readonly Change[] = []
-export const redacted = '[redacted]'
 
 function providerObjection(type: TypeDeclaration, provider: unknown): Objection | undefined {
   const { name, providers = {}, missingProviders } = type

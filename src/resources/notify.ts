@@ -1,8 +1,9 @@
 import { notifyType } from '../catalog/types/small-types.ts'
 import type { LogLevel } from '../diagnostics/log.ts'
+import { redacted } from '../diagnostics/wording.ts'
 import { inspect } from '../values/print.ts'
 import type { ResourceTypeDriver } from './contract.ts'
-import { declaredDriver, isSecret, redacted } from './declared-driver.ts'
+import { declaredDriver, isSecret } from './declared-driver.ts'
 import type { Machine } from './machine.ts'
 
 export function notifyDriver(machine: Machine): ResourceTypeDriver {

@@ -1,4 +1,5 @@
 import { problem } from '../diagnostics/diagnostic.ts'
+import { counted } from '../diagnostics/wording.ts'
 import { Hash } from './hash.ts'
 import { isNumeric, type Numeric } from './numbers.ts'
 import { inspect } from './print.ts'
@@ -126,7 +127,6 @@ export function checkArguments<const P extends readonly Parameter<unknown>[]>(
 
 function countText(parameters: readonly Parameter<unknown>[]): string {
   const least = parameters.filter(({ presence }) => !presence).length
-  const counted = (count: number): string => `${count} argument${count === 1 ? '' : 's'}`
-  if (parameters.at(-1)?.presence === 'rest') return `at least ${counted(least)}`
-  return least === parameters.length ? counted(least) : `${least} to ${parameters.length} arguments`
+  if (parameters.at(-1)?.presence === 'rest') return `at least ${counted(least, 'argument')}`
+  return least === parameters.length ? counted(least, 'argument') : `${least} to ${parameters.length} arguments`
 }

@@ -1,8 +1,8 @@
 import { programOf, type Command, type WantedExec } from '../../catalog/types/exec.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
+import { redacted } from '../../diagnostics/wording.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import { run, shell, which, withoutLogin, type Identity, type RunResult } from '../../host/process.ts'
-import { redacted } from '../declared-driver.ts'
 import type { Machine } from '../machine.ts'
 
 export type RunSettings = Pick<WantedExec, 'path' | 'cwd' | 'environment' | 'user' | 'timeout'> &

@@ -1,9 +1,10 @@
 // Compares one path with its goal.
 import * as fs from 'node:fs'
 import type { WantedFile } from '../../catalog/types/file.ts'
+import { redacted } from '../../diagnostics/wording.ts'
 import { pinBelow, statOf } from '../../host/pinned-path.ts'
 import type { Change, Eventually, Turn } from '../contract.ts'
-import { noChanges, redacted } from '../declared-driver.ts'
+import { noChanges } from '../declared-driver.ts'
 import { chunksOf, fingerprint } from './bytes.ts'
 import { unifiedDiff } from './diff.ts'
 import { FileWriter, type FileSetting } from './file-writer.ts'
