@@ -17,7 +17,7 @@ import { evaluateNode } from './nodes.ts'
 import { DraftResource, mainTitle } from './resource.ts'
 import type { Scope } from './scope.ts'
 
-export const maxDefineDepth = 1000
+const maxDefineDepth = 1000
 
 /** A compile with only the resources that every catalog has. Variables, functions and lookups already work in it. */
 export function startCompile(inputs: CompileInputs): Compiler {

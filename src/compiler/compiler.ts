@@ -56,7 +56,7 @@ export interface CompileInputs {
   runProgram(command: string, args: readonly string[]): string
 }
 
-export const maxCallDepth = 400
+const maxCallDepth = 400
 
 /** The state of one compile. */
 export class Compiler {

@@ -18,7 +18,7 @@ import type { Scope } from './scope.ts'
 import { evaluateMarking, known, newMarks } from './unresolved.ts'
 
 /** Arrays are copied, since arrows add to `before` and `notify` in place. */
-export function settingOf(value: Value, at: Place | undefined, scope: Scope): Setting {
+function settingOf(value: Value, at: Place | undefined, scope: Scope): Setting {
   const passed = asAttributeValue(value)
   return { value: isArray(passed) ? [...passed] : passed, at, author: scope.body.author }
 }

@@ -3,7 +3,7 @@ import { toText } from '../values/print.ts'
 import { flatten } from '../values/value.ts'
 import type { DraftResource, ResourceKind } from './resource.ts'
 
-export const maxResources = 500_000
+const maxResources = 500_000
 
 interface OfOneType {
   readonly of: ResourceKind

@@ -9,7 +9,7 @@ import type { YamlAlias, YamlMapping, YamlNode, YamlScalar, YamlSequence } from 
 import { looksLikeDate, plainScalar, YamlSymbol } from './yaml-scalar.ts'
 
 /** How many values the aliases of one file may stand for, in all. */
-export const maxAliasedValues = 1_000_000
+const maxAliasedValues = 1_000_000
 
 export interface YamlOptions {
   /** A `:symbol` is read as its name. With `keep`, one that is not a key is a `YamlSymbol`. */

@@ -12,7 +12,7 @@ import { toText } from '../values/print.ts'
 import type { Value } from '../values/value.ts'
 
 /** A program that hangs would otherwise stop this machine from ever being managed again. */
-export const externalFactSeconds = 300
+const externalFactSeconds = 300
 
 /** Where Facter looks, from the strongest to the weakest. */
 export function systemFactFolders(): string[] {

@@ -40,10 +40,6 @@ export class LookupContext extends RichValue {
     throw problem('unknown-function', `${this.kind} has no method '${name}'`, undefined, { help })
   }
 
-  hasMethod(name: string): boolean {
-    return methods.has(name)
-  }
-
   identity(): string {
     return this.moduleName ?? ''
   }

@@ -9,7 +9,7 @@ import { decryptEnvelope, readPrivateKey } from './pkcs7.ts'
 
 const tokenPattern = /ENC\[(?:(\w+),)?([a-zA-Z\d+/= \n]+)\]/g
 
-export function looksEncrypted(text: string): boolean {
+function looksEncrypted(text: string): boolean {
   const start = text.indexOf('ENC[')
   return start >= 0 && text.includes(']', start)
 }

@@ -7,7 +7,7 @@ import { digOnce, splitKey } from './key.ts'
 import type { Secrets } from './secrets.ts'
 
 /** How many characters the interpolations of one string may add up to. */
-export const maxInterpolatedLength = 16 * 1024 * 1024
+const maxInterpolatedLength = 16 * 1024 * 1024
 
 interface Placed {
   readonly value: Value

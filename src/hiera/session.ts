@@ -24,8 +24,8 @@ export interface HieraOptions {
 }
 
 /** How deep lookups may nest through interpolation and backends, and how many one lookup may set off. */
-export const maxLookupDepth = 100
-export const maxNestedLookups = 100_000
+const maxLookupDepth = 100
+const maxNestedLookups = 100_000
 
 /** What all the lookups of one compile share. */
 export class Session {

@@ -63,7 +63,7 @@ export function isExecutable(path: string): boolean {
 }
 
 /** Our PATH and then the system's folders, which cron leaves out of it. */
-export function programFolders(): string[] {
+function programFolders(): string[] {
   return [...new Set([...(process.env.PATH ?? '').split(':').filter(Boolean), ...systemFolders])]
 }
 

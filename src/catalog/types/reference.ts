@@ -48,7 +48,7 @@ export function referencePage(type: TypeDeclaration): string {
   return `${blocks.join('\n\n')}\n`
 }
 
-export function indexPage(): string {
+function indexPage(): string {
   const blocks = [
     '# Resource types',
     'These types are built in. `bunraku describe TYPE` prints the same pages, and `bunraku resource TYPE` lists what ' +

@@ -26,7 +26,7 @@ function firstFound(candidates: readonly Value[], folder: Folder, { environment 
   return undefined
 }
 
-export function missingFile(name: string, folder: Folder, { environment }: Compiler): Problem {
+function missingFile(name: string, folder: Folder, { environment }: Compiler): Problem {
   const moduleName = name.split('/')[0]!
   const root = environment.modules.get(moduleName)?.root
   const others = root ? environment.files.glob(`${root}/${folder}`, '**') : []

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 
-export const maxDiffBytes = 1024 * 1024
+const maxDiffBytes = 1024 * 1024
 /** Finding a diff takes time in proportion to the square of this. */
 const maxChangedLines = 2000
 

@@ -7,7 +7,7 @@ import { packageTool, pickVersion, type Installed, type Package, type PackageMan
 import { debianOrder } from './versions.ts'
 
 /** The version that apt would install, for each package of `apt-cache policy`. */
-export function parseCandidates(text: string): Map<string, string> {
+function parseCandidates(text: string): Map<string, string> {
   const entries = text.matchAll(/^(\S+):\n\s+Installed: .*\n\s+Candidate: ([^(\s]\S*)/gm)
   return new Map([...entries].map(([, name, version]) => [name!, version!]))
 }

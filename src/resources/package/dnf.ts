@@ -6,7 +6,7 @@ import { architecture } from './rpm.ts'
 import { highest, rpmOrder } from './versions.ts'
 
 /** The versions in a table of `name.arch version repository`, whose long rows are folded, by name and by `name.arch`. */
-export function parseListing(text: string): Map<string, string[]> {
+function parseListing(text: string): Map<string, string[]> {
   const versions = new Map<string, string[]>()
   const table = text.split(/^(?:Obsoleting|Security:|Update notice)/m)[0]!
   for (const [, name, arch, version] of table.matchAll(/^(\S+)(\.\w+)\s+((?:\d+:)?\w\S*-\S+)\s+\S+/gm)) {

@@ -20,7 +20,7 @@ export const unattended = {
 export const namesIn = (field: string): string[] => field.match(/(?<=^|,\s*)[a-z0-9][a-z0-9+.-]*/g) ?? []
 
 /** By name, and by `name:architecture`. */
-export function parseStatus(text: string): Map<string, DebianPackage> {
+function parseStatus(text: string): Map<string, DebianPackage> {
   const packages = new Map<string, DebianPackage>()
   for (const line of text.split('\n')) {
     const [status, name, architecture, version = '', provides = ''] = line.split('\t')

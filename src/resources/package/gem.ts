@@ -5,7 +5,7 @@ import { packageTool, type Installed, type Package, type PackageManager } from '
 import { boundsOf, gemOrder, highest, isRange } from './versions.ts'
 
 /** Lines such as `json (2.7.1 ruby java, default: 2.6.1)`. */
-export function parseGems(text: string): Map<string, Installed> {
+function parseGems(text: string): Map<string, Installed> {
   const rows = [...text.matchAll(/^(\S+) \((.+)\)$/gm)]
   const versionsIn = (list: string): string[] => list.split(', ').map((entry) => /\d\S*/.exec(entry)?.[0] ?? entry)
   return new Map(rows.map(([, name, list]) => [name!, { versions: versionsIn(list!) }]))

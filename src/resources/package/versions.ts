@@ -24,7 +24,7 @@ export interface VersionParts {
 }
 
 /** `epoch:version-release`, as Debian and RPM both write it. */
-export function splitVersion(text: string): VersionParts {
+function splitVersion(text: string): VersionParts {
   const [, epoch, version, release] = /^(?:(\d+):)?(.*?)(?:-([^-]*))?$/s.exec(text)!
   return { epoch, version: version!, release }
 }
