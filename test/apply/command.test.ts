@@ -3,15 +3,15 @@ import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import * as os from 'node:os'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
+import { folderWith } from '../support.ts'
 import { bundle } from './bundle.ts'
 
-const scratch = fs.mkdtempSync(`${os.tmpdir()}/bunraku-`)
-after(() => fs.rmSync(scratch, { recursive: true }))
+const scratch = folderWith()
 const program = bundle('src/cli/main.ts', `${scratch}/bunraku.cjs`)
 
 function machine() {
-  const folder = fs.mkdtempSync(`${scratch}/`)
+  const folder = folderWith()
   const isolated = ['confdir', 'codedir', 'statedir', 'basemodulepath', 'vendormoduledir'].flatMap((name) => [
     `--${name}`,
     `${folder}/${name}`,

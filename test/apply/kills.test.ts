@@ -1,18 +1,17 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import fc from 'fast-check'
 import { statusOf } from '../../src/catalog/report.ts'
+import { folderWith } from '../support.ts'
 import { bundle } from './bundle.ts'
 import { applySite, contentOf, copies, files } from './killed-site.ts'
 
-const scratch = fs.mkdtempSync(`${tmpdir()}/bunraku-`)
-after(() => fs.rmSync(scratch, { recursive: true }))
+const scratch = folderWith()
 
 function oldMachine() {
-  const folder = fs.mkdtempSync(`${scratch}/`)
+  const folder = folderWith()
   for (const name of files) fs.writeFileSync(`${folder}/${name}`, contentOf(name, 'old'))
   return folder
 }

@@ -1,21 +1,19 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import { runCatalog } from '../../src/apply/run-catalog.ts'
 import { takeRunLock } from '../../src/host/run-lock.ts'
 import { exitCodeOf } from '../../src/catalog/report.ts'
 import { closingWords, summaryTable } from '../../src/cli/run-output/summary.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { catalogOf, standIns } from '../converge/stand-ins.ts'
+import { folderWith } from '../support.ts'
 
-const scratch = fs.mkdtempSync(`${tmpdir()}/bunraku-`)
-after(() => fs.rmSync(scratch, { recursive: true }))
 const listens = { is: 'same', answers: true }
 
 function machine() {
-  const statedir = fs.mkdtempSync(`${scratch}/`)
+  const statedir = folderWith()
   const apply = async (declarations, options = {}) => {
     const [trace, log] = [[], new MemoryLog()]
     const paths = { statedir, lastRunFile: `${statedir}/summary.yaml`, lastRunReport: `${statedir}/report.yaml` }

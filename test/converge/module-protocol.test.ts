@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import fc from 'fast-check'
 import { splitProbedKey } from '../../src/catalog/probed.ts'
 import { parseProbeOutput } from '../../src/converge/module-protocol.ts'
 import { ProbeValues, readDataFile, Unpublished } from '../../src/converge/probe-values.ts'
 import { toJson } from '../../src/values/json.ts'
+import { folderWith } from '../support.ts'
 
-const folder = fs.mkdtempSync(`${tmpdir()}/bunraku-`)
-after(() => fs.rmSync(folder, { recursive: true }))
+const folder = folderWith()
 const file = (name, text) => (fs.writeFileSync(`${folder}/${name}`, text), `${folder}/${name}`)
 
 function read(output, key) {

@@ -1,21 +1,12 @@
 import assert from 'node:assert/strict'
-import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
-import { dirname } from 'node:path'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import { CoreFacts, coreGroups } from '../../src/facts/core/index.ts'
 import { Machine } from '../../src/facts/machine.ts'
 import { toJson } from '../../src/values/json.ts'
-
-const scratch = fs.mkdtempSync(`${tmpdir()}/bunraku-`)
-after(() => fs.rmSync(scratch, { recursive: true }))
+import { folderWith } from '../support.ts'
 
 function factsOf(files, programs = {}) {
-  const root = fs.mkdtempSync(`${scratch}/`)
-  for (const [path, text] of Object.entries(files)) {
-    fs.mkdirSync(dirname(root + path), { recursive: true })
-    fs.writeFileSync(root + path, text)
-  }
+  const root = folderWith(files)
   const machine = Object.assign(new Machine(root), { has: (name) => name in programs, ask: (name) => programs[name] })
   const facts = new CoreFacts(machine, coreGroups, (_, thrown) => assert.fail(thrown))
   return (key) => {

@@ -3,21 +3,16 @@ import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
 import * as os from 'node:os'
 import { basename } from 'node:path'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { machineFacts } from '../../src/facts/index.ts'
 import { Machine } from '../../src/facts/machine.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
 import { toJson } from '../../src/values/json.ts'
-
-const scratch = fs.mkdtempSync(`${os.tmpdir()}/bunraku-`)
-after(() => fs.rmSync(scratch, { recursive: true }))
+import { folderWith } from '../support.ts'
 
 function gather(t, files, { ruby, ...options } = {}) {
-  const folder = fs.mkdtempSync(`${scratch}/`)
-  for (const [name, text] of Object.entries(files)) {
-    fs.writeFileSync(`${folder}/${name}`, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 })
-  }
+  const folder = folderWith(files)
   const log = new MemoryLog()
   const bridge = new RubyBridge({ ruby, libDirs: () => [], log, settings: {} })
   t.after(() => bridge.close())

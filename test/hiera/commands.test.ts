@@ -1,22 +1,21 @@
 import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
-import * as os from 'node:os'
 import * as path from 'node:path'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import { thisMachine } from '../../src/apply/machine.ts'
 import { readArguments } from '../../src/cli/arguments.ts'
 import { lookupCommand } from '../../src/cli/lookup.ts'
 import { Terminal } from '../../src/cli/terminal.ts'
 import { whyCommand } from '../../src/cli/why.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
+import { folderWith } from '../support.ts'
 import { encrypt, encryptedSite } from './eyaml-support.ts'
 import { faultOf, hierarchy } from './support.ts'
 
-const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bunraku-lookup-')))
-after(() => fs.rmSync(scratch, { recursive: true }))
+const scratch = folderWith()
 
 function repo(files) {
-  const root = fs.mkdtempSync(`${scratch}/`)
+  const root = folderWith()
   for (const [name, text] of Object.entries({ 'environment.conf': '', 'facts.json': '{}', ...files })) {
     fs.mkdirSync(path.dirname(`${root}/${name}`), { recursive: true })
     fs.writeFileSync(`${root}/${name}`, text.replace('/key.pem', `${root}/key.pem`))

@@ -1,8 +1,6 @@
 // Applies catalogs with the types in ./lib, under a temporary folder.
 import * as fs from 'node:fs'
-import * as os from 'node:os'
 import * as path from 'node:path'
-import { after } from 'node:test'
 import { runCatalog } from '../../src/apply/run-catalog.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { coreDrivers } from '../../src/resources/index.ts'
@@ -10,10 +8,10 @@ import { rubyDrivers } from '../../src/resources/ruby/index.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
 import { Hash } from '../../src/values/hash.ts'
 import { catalogOf } from '../converge/stand-ins.ts'
+import { folderWith } from '../support.ts'
 
 export const lib = path.join(import.meta.dirname, 'lib')
-export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'bunraku-module-types-'))
-after(() => fs.rmSync(scratch, { recursive: true }))
+export const scratch = folderWith()
 
 export function startBridge(log = new MemoryLog(), facts = {}) {
   const bridge = new RubyBridge({ libDirs: () => [lib], log, settings: {} })

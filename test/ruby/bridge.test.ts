@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict'
-import * as fs from 'node:fs'
-import * as os from 'node:os'
 import * as path from 'node:path'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
 import fc from 'fast-check'
 import { problem } from '../../src/diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
@@ -10,11 +8,9 @@ import { RubyBridge } from '../../src/ruby/bridge.ts'
 import { RawString } from '../../src/ruby/ruby-values.ts'
 import { Hash, LazyHash } from '../../src/values/hash.ts'
 import { Binary, DEFAULT, Float, identityOf, integer, Sensitive } from '../../src/values/value.ts'
+import { folderWith } from '../support.ts'
 
-const lib = fs.mkdtempSync(path.join(os.tmpdir(), 'bunraku-bridge-'))
-fs.mkdirSync(path.join(lib, 'puppet/util'), { recursive: true })
-fs.writeFileSync(path.join(lib, 'puppet/util/helper.rb'), 'module Puppet::Util::Helper; ANSWER = 42; end')
-after(() => fs.rmSync(lib, { recursive: true }))
+const lib = folderWith({ 'puppet/util/helper.rb': 'module Puppet::Util::Helper; ANSWER = 42; end' })
 
 function start(log = new MemoryLog()) {
   const bridge = new RubyBridge({ libDirs: () => [lib], log, settings: { vardir: '/var/x' } })

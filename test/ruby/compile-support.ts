@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict'
-import * as fs from 'node:fs'
-import * as os from 'node:os'
 import * as path from 'node:path'
 import { after } from 'node:test'
 import { Environment } from '../../src/code/environment.ts'
@@ -11,21 +9,15 @@ import { formatPlace, Source } from '../../src/diagnostics/source.ts'
 import { HieraCache } from '../../src/hiera/cache.ts'
 import { RubyBridge } from '../../src/ruby/bridge.ts'
 import { Hash } from '../../src/values/hash.ts'
+import { folderWith } from '../support.ts'
 
 /** Compiles manifests against a module `m` that holds these files. One Ruby child serves all the compiles. */
 export function withModule(files, { ruby = undefined } = {}) {
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'bunraku-ruby-'))
+  const root = folderWith(Object.fromEntries(Object.entries(files).map(([name, text]) => [`modules/m/${name}`, text])))
   const module = path.join(root, 'modules/m')
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(module, name)), { recursive: true })
-    fs.writeFileSync(path.join(module, name), text)
-  }
   const libDirs = () => [path.join(module, 'lib')]
   const bridge = new RubyBridge({ ruby, libDirs, log: new MemoryLog(), settings: { environment: 'test' } })
-  after(() => {
-    bridge.close()
-    fs.rmSync(root, { recursive: true })
-  })
+  after(() => bridge.close())
 
   function compile(code, { facts = Hash.of({ kernel: 'Linux' }), strictVariables = false } = {}) {
     const layout = { name: 'test', root, modulePath: [path.dirname(module)], overrides: new Map() }

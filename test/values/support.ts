@@ -1,16 +1,12 @@
-import * as fs from 'node:fs'
-import * as os from 'node:os'
-import * as path from 'node:path'
-import { after } from 'node:test'
 import { Site } from '../../src/apply/site.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
 import { Problem } from '../../src/diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { Source } from '../../src/diagnostics/source.ts'
 import { Hash } from '../../src/values/hash.ts'
+import { folderWith } from '../support.ts'
 
-const home = fs.mkdtempSync(path.join(os.tmpdir(), 'bunraku-values-'))
-after(() => fs.rmSync(home, { recursive: true }))
+const home = folderWith()
 
 const facts = Hash.of({ kernel: 'Linux', networking: Hash.of({ fqdn: 'node1.example.com' }) })
 const folders = new Map([
