@@ -1,7 +1,7 @@
 import { deploy, shortId, type DeployOptions } from '../deploy/deploy.ts'
 import { listReleases, type Listed } from '../deploy/list.ts'
 import { retire, rollBack } from '../deploy/rollback.ts'
-import { problem } from '../diagnostics/diagnostic.ts'
+import { problem, warning } from '../diagnostics/diagnostic.ts'
 import { openStore } from '../store/store.ts'
 import type { Command, Invocation } from './command.ts'
 
@@ -49,7 +49,15 @@ async function act(action: Action, options: DeployOptions, invocation: Invocatio
     }
   } else {
     const named = operands.length > 0 ? operands : undefined
-    return (await deploy({ ...options, environments: named })).ok ? 0 : 1
+    const { ok } = await deploy({ ...options, environments: named })
+    // The server's unit has a statedir of its own, so a bare `bunraku deploy` can succeed and change nothing that is served.
+    const isChosen = settings.isOnCommandLine('statedir') || settings.isOnCommandLine('vardir')
+    if (!isChosen && !(await options.store.certificates.authority())) {
+      const help = "If a server is running, give this command that server's --statedir or --vardir."
+      const message = `No server has used the store in ${settings.get('statedir')} yet`
+      terminal.report(warning('store-unused', message, undefined, { help }))
+    }
+    return ok ? 0 : 1
   }
   return 0
 }

@@ -5,11 +5,13 @@ import type { Settings } from '../code/settings/settings.ts'
 import { error, problem, Problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
-import type { Store } from '../store/store.ts'
+import { otherOwner } from '../store/owner.ts'
+import { storeFile, type Store } from '../store/store.ts'
 import { gitOrigin } from './git.ts'
 import { hasErrors, inspect } from './inspect.ts'
 import { withDeployLock } from './lock.ts'
 import { Memory } from './memory.ts'
+import { unaskedMoves } from './moves.ts'
 import { configVersionOf, gapsIn, releaseOf, storeRelease } from './release.ts'
 import { folderOrigin, gatherOptions, type Checkout, type Origin } from './source.ts'
 
@@ -20,6 +22,8 @@ export interface DeployOptions {
   readonly log: Log
   /** By default, all. */
   readonly environments?: readonly string[] | undefined
+  /** Whether an environment that was rolled back stays so while its files are those that were taken back. */
+  readonly keepsRollbacks?: boolean | undefined
 }
 
 export interface EnvironmentOutcome {
@@ -55,8 +59,18 @@ async function originOf({ settings, log }: DeployOptions, home: string): Promise
   return origin
 }
 
+/** Whether this is the release that the environment had before it was rolled back to the one that it serves. */
+async function wasTakenBack(store: Store, name: string, id: string): Promise<boolean> {
+  const history = await store.releases.history(name)
+  return (
+    history[0]?.id !== id &&
+    history[0]?.reason === 'rollback' &&
+    history.find(({ reason }) => reason !== 'rollback')?.id === id
+  )
+}
+
 async function deployOne(
-  { store, settings }: DeployOptions,
+  { store, settings, keepsRollbacks }: DeployOptions,
   name: string,
   open: () => Promise<Checkout>,
   memory: Memory,
@@ -73,9 +87,20 @@ async function deployOne(
       faults.push(...(await gapsIn(gathered, async () => (current ? store.releases.get(current) : undefined))))
     }
     if (gathered && !hasErrors(faults)) {
-      const release = { ...releaseOf(gathered), configVersion: await configVersionOf(settings, name, checkout) }
+      const made = releaseOf(gathered)
+      const served = current && current !== made.id ? await store.releases.get(current) : undefined
+      const moves = served ? unaskedMoves(settings, served, made, checkout.commit !== undefined) : []
+      if (moves.length > 0) throw new Problem(moves)
+      const undoes = await wasTakenBack(store, name, made.id)
+      if (undoes && keepsRollbacks) return { status: 'unchanged', id: current, faults }
+      const release = { ...made, configVersion: await configVersionOf(settings, name, checkout) }
       await storeRelease(store, release, gathered.snapshot)
       const before = await store.releases.switch(name, release.id)
+      if (undoes) {
+        const help = `If that was not meant, run 'bunraku deploy --rollback ${name}' again, and revert the code.`
+        const message = `This undoes the rollback of ${name}: its files are still those that were taken back`
+        faults.push(warning('rollback-undone', message, undefined, { help }))
+      }
       return { status: before === release.id ? 'unchanged' : 'deployed', id: release.id, faults }
     }
   } catch (thrown) {
@@ -117,8 +142,15 @@ function tell(log: Log, { environment, status, id, faults }: EnvironmentOutcome)
 }
 
 /** Throws a Problem where there is nothing to deploy from, and then has changed nothing. */
-export function deploy(options: DeployOptions): Promise<DeployOutcome> {
+export async function deploy(options: DeployOptions): Promise<DeployOutcome> {
   const { store, settings, log } = options
+  const owner = otherOwner(storeFile(settings.get('statedir')))
+  if (owner) {
+    const message = `The store is that of the user ${owner.uid}, who could not replace what root's deploy leaves behind`
+    throw problem('other-user', message, undefined, {
+      help: `Run it as that user: sudo -u '#${owner.uid}' bunraku ...`,
+    })
+  }
   return withDeployLock(settings, log, async (home) => {
     const origin = await originOf(options, home)
     const memory = new Memory(`${home}/memory`)

@@ -31,6 +31,8 @@ export interface Gathered {
 
 /** The folders of a module that any node may read. */
 const servedFolders = ['files', 'lib', 'facts.d', 'locales']
+/** These hold the time of the tool's last run. Each run would make a new release, and a rollback would undo nothing. */
+const deployStamps = ['.r10k-deploy.json', '.g10k-deploy.json']
 const usualKeyName = 'private_key.pkcs7.pem'
 
 function movedFiles(onDisk: (file: string) => string): Files {
@@ -148,7 +150,7 @@ export async function gather({ settings, log, layOut, onDisk = (file) => file }:
   const { root, manifest, name } = layout
   const global = (settings.get('data_binding_terminus') !== 'none' && settings.get('hiera_config')) || undefined
   await addModules(walker, snapshot, modules)
-  if (root) walker.skipped.add(`${root}/spec`)
+  for (const each of root ? ['spec', ...deployStamps] : []) walker.skipped.add(`${root}/${each}`)
   for (const each of [root, manifest, global]) if (each) await walker.add(each)
 
   const layers: (readonly [string, LayerName])[] = [

@@ -2,6 +2,8 @@ import * as fs from 'node:fs'
 import type { Settings } from '../code/settings/settings.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { takeRunLock } from '../host/run-lock.ts'
+import { otherOwner } from '../store/owner.ts'
+import { storeFile } from '../store/store.ts'
 
 /** Has one deploy work at a time, so that an older snapshot never replaces a newer one. `work` is given a folder of its own. */
 export async function withDeployLock<T>(settings: Settings, log: Log, work: (home: string) => Promise<T>): Promise<T> {
@@ -11,6 +13,9 @@ export async function withDeployLock<T>(settings: Settings, log: Log, work: (hom
   try {
     // Git's work trees are here, with all of the site's data.
     fs.chmodSync(home, 0o700)
+    // A rollback by root may have made the folder.
+    const owner = otherOwner(storeFile(settings.get('statedir')))
+    if (owner) fs.lchownSync(home, owner.uid, owner.gid)
     return await work(home)
   } finally {
     release()

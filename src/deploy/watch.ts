@@ -8,12 +8,14 @@ import { gather } from './gather.ts'
 import { remoteHeads } from './git.ts'
 import { folderOrigin, gatherOptions } from './source.ts'
 
-export interface WatchOptions extends Omit<DeployOptions, 'environments'> {
+export interface WatchOptions extends Omit<DeployOptions, 'environments' | 'keepsRollbacks'> {
   /** The least time between two looks, in seconds. */
   readonly interval?: number | undefined
 }
 
 export interface Watch {
+  /** Resolves once it has had its first look, or failed to. Any change after that is seen. */
+  readonly started: Promise<void>
   /** Waits for a deploy that has begun. */
   close(): Promise<void>
 }
@@ -48,16 +50,29 @@ class Watcher implements Watch {
   private readonly retries = new Map<string, { readonly at: number; readonly seconds: number }>()
   private previous: Look = new Map()
   private complaint = ''
+  readonly started: Promise<void>
   private readonly done: Promise<void>
 
   constructor(private readonly options: WatchOptions) {
     this.interval = options.interval ?? (options.settings.get('deploy_repository') ? gitSeconds : folderSeconds)
-    this.done = this.loop()
+    this.started = this.begin().catch((thrown) => this.complain(thrown))
+    this.done = this.started.then(() => this.loop())
   }
 
   close(): Promise<void> {
     this.stopping.abort()
     return this.done
+  }
+
+  /** A restart is no deploy: where the store has releases, the files as they are now are only what changes are told from. */
+  private async begin(): Promise<void> {
+    const { options, deployed } = this
+    if (await options.store.releases.hasServed()) {
+      const look = await lookAt(options)
+      for (const name of [...look.keys(), ...(await options.store.releases.allCurrent()).keys()])
+        deployed.set(name, look.get(name))
+      options.log.say('notice', "Watching for changes. 'bunraku deploy' takes any that were made before now")
+    }
   }
 
   private async loop(): Promise<void> {
@@ -90,7 +105,8 @@ class Watcher implements Watch {
     const wanted = names.filter((name) => isChanged(name) || !deployed.has(name) || isDue(name))
     const ready = wanted.filter(isSettled)
     if (ready.length > 0 && !this.stopping.signal.aborted) {
-      for (const { environment: name, status } of (await deploy({ ...options, environments: ready })).environments) {
+      const { environments } = await deploy({ ...options, environments: ready, keepsRollbacks: true })
+      for (const { environment: name, status } of environments) {
         const last = isChanged(name) ? undefined : retries.get(name)
         const seconds = last ? Math.min(last.seconds * 2, longestRetrySeconds) : interval * firstRetry
         if (status === 'refused') retries.set(name, { seconds, at: performance.now() + seconds * 1000 })
@@ -110,7 +126,7 @@ class Watcher implements Watch {
   }
 }
 
-/** It starts by deploying what changed while nobody watched. */
+/** It starts by deploying only if the store has no release. */
 export function watchEnvironments(options: WatchOptions): Watch {
   return new Watcher(options)
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Settings } from '../code/settings/settings.ts'
 import { removeStaleCheckouts } from '../deploy/checkout.ts'
 import { deploy } from '../deploy/deploy.ts'
-import { watchEnvironments } from '../deploy/watch.ts'
+import { watchEnvironments, type Watch } from '../deploy/watch.ts'
 import { error, problem, Problem } from '../diagnostics/diagnostic.ts'
 import { machineName } from '../facts/index.ts'
 import { retentionOf } from '../store/retention.ts'
@@ -48,7 +48,7 @@ async function prepareReleases(
   { settings, log }: ServerOptions,
 ): Promise<void> {
   // A server with no code can still enrol nodes, and serves as soon as a deploy succeeds.
-  if ((await store.releases.ids()).length === 0) await attempt(log, () => deploy({ store, settings, log }))
+  if (!(await store.releases.hasServed())) await attempt(log, () => deploy({ store, settings, log }))
   await attempt(log, () => releases.current(settings.get('environment')))
 }
 
@@ -59,8 +59,8 @@ async function prune({ store, settings, log }: Services): Promise<void> {
     log.event('notice', 'pruned', 'Pruned the store', { reports, releases: releases.length, files, bytes })
 }
 
-async function listen(services: Services, { watch, stop }: ServerOptions): Promise<void> {
-  const { store, settings, log, authority, forwarder } = services
+async function listen(services: Services, { stop }: ServerOptions, watcher: Watch | undefined): Promise<void> {
+  const { settings, log, authority, forwarder } = services
   const { app, traffic } = (await import('./app.ts')).buildApp(services)
   const [address, wanted] = [settings.get('bindaddress'), settings.get('serverport')]
   await app.ready()
@@ -70,7 +70,6 @@ async function listen(services: Services, { watch, stop }: ServerOptions): Promi
     app.server.listen({ port: wanted, ...(address !== '*' && { host: address }) }, resolve)
   })
   app.server.on('error', ({ message }) => log.event('err', 'connection', message))
-  const watcher = watch ? watchEnvironments({ store, settings, log }) : undefined
   const { port } = app.server.address() as AddressInfo
   log.event('notice', 'listening', `Serving as ${services.certname} on port ${port}`, { port, pid: process.pid })
 
@@ -110,16 +109,23 @@ export async function serve(options: ServerOptions): Promise<void> {
   const releases = new ServedReleases(store, statedir)
   // The CA's key is made on another thread, and a worker boots, while this thread deploys and loads its libraries.
   const opening = openAuthority({ store, settings, log, certname })
-  const preparing = prepareReleases(store, releases, options)
+  // It looks before the first deploy does, so that no change falls between the two.
+  const watcher = options.watch ? watchEnvironments({ store, settings, log }) : undefined
+  const preparing = Promise.resolve(watcher?.started)
+    .then(() => prepareReleases(store, releases, options))
     .then(() => import('./app.ts'))
     .then(() => import('./metrics.ts'))
   try {
     const [authority, { Metrics }] = await Promise.all([opening, preparing])
     const metrics = new Metrics(pool)
     const forwarder = reportUrl && new ReportForwarder(reportUrl, log, metrics, authority)
-    await listen({ certname, settings, log, metrics, store, authority, releases, classifier, pool, forwarder }, options)
+    await listen(
+      { certname, settings, log, metrics, store, authority, releases, classifier, pool, forwarder },
+      options,
+      watcher,
+    )
   } finally {
-    await Promise.allSettled([opening, preparing, pool.close()])
+    await Promise.allSettled([opening, preparing, pool.close(), watcher?.close()])
     await store.close()
   }
   log.event('notice', 'stopped', 'Stopped')

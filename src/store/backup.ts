@@ -5,6 +5,7 @@ import { sql } from 'kysely'
 import { problem, Problem } from '../diagnostics/diagnostic.ts'
 import { StagedFile } from '../host/atomic-write.ts'
 import { formatOf } from './migrations.ts'
+import { otherOwner } from './owner.ts'
 import { lockOut, openSqlite } from './sqlite.ts'
 import { openStore, storeFile, type Store } from './store.ts'
 
@@ -91,6 +92,11 @@ export async function restore(file: string, statedir: string, replace: boolean):
     const store = await openStore(scratch)
     await resumeAuthority(store).finally(() => store.close())
     sync(copy)
+    const owner = otherOwner(storeFile(statedir), statedir)
+    if (owner) {
+      const home = path.dirname(copy)
+      for (const name of [...fs.readdirSync(home), '.']) fs.lchownSync(path.join(home, name), owner.uid, owner.gid)
+    }
     const aside = fs.existsSync(folder)
       ? `${folder}.replaced-${new Date().toISOString().replace(/[-:.]/g, '')}`
       : undefined

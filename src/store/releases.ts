@@ -124,6 +124,11 @@ export class Releases {
     return (await this.database.read.selectFrom('releases').select('id').execute()).map(({ id }) => id)
   }
 
+  /** Whether any environment has been served. A deploy that was killed may have added a release and got no further. */
+  async hasServed(): Promise<boolean> {
+    return (await this.database.read.selectFrom('switches').select('sequence').limit(1).execute()).length > 0
+  }
+
   /** The id of the release that an environment serves. It is cheap enough to ask at each request. */
   current(environment: string): Promise<string | undefined> {
     return currentOf(this.database.read, environment)

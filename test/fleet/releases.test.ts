@@ -67,3 +67,25 @@ test('a server whose first code is broken serves once --watch has seen it mended
   for (const name of ['astray', 'unknown']) assert.equal((await (await fleet.enrol(name)).catalog()).status, 500)
   assert.equal(await fleet.stop(), 0)
 })
+
+test('a new version of the same files is served at once, and a rollback outlasts a restart with --watch', async () => {
+  const fleet = new Fleet(version('one'))
+  fleet.write({ 'environment.conf': `config_version = /bin/cat ${fleet.folder}/commit` })
+  fleet.write({ commit: 'a' }, fleet.folder)
+  await fleet.start()
+  const node = await fleet.enrol('web')
+  const first = (await node.catalog()).json
+  fleet.write({ commit: 'b' }, fleet.folder)
+  await flush(await fleet.enrol('localhost'))
+  const second = (await node.catalog()).json
+  assert.deepEqual([first.version, second.version, second.code_id], ['a', 'b', first.code_id])
+
+  fleet.write(version('two'))
+  for (const flags of [[], ['--rollback']]) assert.equal((await fleet.command('deploy', ...flags)).status, 0)
+  await fleet.stop()
+  await fleet.start('--watch')
+  fleet.write(version('test'), `${fleet.production}/../test`)
+  await until(async () => versionOf(await node.catalog({}, { environment: 'test' })) === 'test')
+  assert.equal(versionOf(await node.catalog()), 'one')
+  assert.equal(await fleet.stop(), 0)
+})
