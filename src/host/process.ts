@@ -1,7 +1,7 @@
 // Running programs. A command is always a list of words: only `shell()` hands text to a shell.
 import * as fs from 'node:fs'
 import { problem } from '../diagnostics/diagnostic.ts'
-import childProcess from './child-process.cts'
+import childProcess from '../ruby/child-process.cts'
 import { timerMilliseconds } from './pause.ts'
 import { familyOf } from './process-table.ts'
 

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process'
 import * as fs from 'node:fs'
 import type { Socket } from 'node:net'
+import childProcess from './child-process.cts'
 import { rubyFlags, shimFile } from './locate.ts'
 
 /** Node has no public way to block on a child's pipe. FIFOs would do, but need a writable folder and `mkfifo`. */
@@ -19,7 +19,7 @@ export class Channel {
 
   constructor(ruby: string) {
     // What module code prints goes to standard error, where it cannot spoil a catalog.
-    const child = spawn(ruby, [...rubyFlags, shimFile('main.rb')], {
+    const child = childProcess().spawn(ruby, [...rubyFlags, shimFile('main.rb')], {
       stdio: ['ignore', 2, 2, 'pipe'],
     })
     // A child that could not start shows as the end of the pipe, at the first exchange.
