@@ -118,7 +118,7 @@ export class Fetch {
       const assigned = await this.assignedEnvironment()
       if (assigned !== environment) return assigned
       // Puppet's server would compile its default environment, for facts gathered without that one's plugins.
-      if (environment !== defaultEnvironment) return this.moveTo(defaultEnvironment)
+      if (environment !== defaultEnvironment && !this.connection.isBunraku) return this.moveTo(defaultEnvironment)
     }
     const plugins = found ?? []
     const site = (this.site = await siteOf(environment, plugins, this.run))

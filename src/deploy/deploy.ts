@@ -107,6 +107,8 @@ async function deployOne(
     if (!(thrown instanceof Problem)) throw thrown
     faults.push(...thrown.diagnostics)
   }
+  // Its nodes must not take it for an environment that is gone, and apply the default one.
+  if (current === undefined) await store.releases.switch(name, undefined, 'refuse')
   return { status: 'refused', id: current, faults }
 }
 
@@ -114,6 +116,10 @@ async function deployOne(
 async function settleAbsent({ store, settings }: DeployOptions, name: string, origin: Origin): Promise<Result> {
   const id = await store.releases.current(name)
   const release = id && (await store.releases.get(id))
+  if (await store.releases.isRefused(name)) {
+    await store.releases.switch(name, undefined)
+    return { status: 'retired', id: undefined, faults: [] }
+  }
   if (!release) {
     const help = didYouMean(name, origin.environments.keys())
     const fault = error('unknown-environment', `There is no environment '${name}'`, undefined, { help })
@@ -154,7 +160,7 @@ export async function deploy(options: DeployOptions): Promise<DeployOutcome> {
   return withDeployLock(settings, log, async (home) => {
     const origin = await originOf(options, home)
     const memory = new Memory(`${home}/memory`)
-    const names = options.environments ?? [...origin.environments.keys(), ...(await store.releases.allCurrent()).keys()]
+    const names = options.environments ?? [...origin.environments.keys(), ...(await store.releases.environments())]
     const environments: EnvironmentOutcome[] = []
     for (const environment of new Set(names)) {
       const open = origin.environments.get(environment)

@@ -5,7 +5,7 @@ import { unknownEnvironment } from './rollback.ts'
 /** One switch, as `deploy --list --render-as json` gives it. */
 export interface Listed {
   readonly environment: string
-  /** Null where the environment was retired. */
+  /** Null where the environment was retired or refused. */
   readonly code_id: string | null
   readonly config_version: string | null
   readonly since: string
@@ -16,7 +16,7 @@ export interface Listed {
 /** What every environment serves. Or, for those named, each switch whose release is still in the store. */
 export async function listReleases(store: Store, named: readonly string[]): Promise<Listed[]> {
   const rows: Listed[] = []
-  for (const environment of named.length > 0 ? named : (await store.releases.allCurrent()).keys()) {
+  for (const environment of named.length > 0 ? named : await store.releases.environments()) {
     const history = await store.releases.history(environment)
     if (history.length === 0) throw await unknownEnvironment(store, environment)
     for (const step of named.length > 0 ? history : history.slice(0, 1)) {

@@ -43,8 +43,7 @@ export function rollBack({ store, settings, log }: DeployOptions, environment: s
 
 export function retire({ store, settings, log }: DeployOptions, environment: string): Promise<void> {
   return withDeployLock(settings, log, async () => {
-    if ((await store.releases.switch(environment, undefined)) === undefined) {
-      throw await unknownEnvironment(store, environment)
-    }
+    if (!(await store.releases.environments()).includes(environment)) throw await unknownEnvironment(store, environment)
+    await store.releases.switch(environment, undefined)
   })
 }

@@ -69,7 +69,7 @@ class Watcher implements Watch {
     const { options, deployed } = this
     if (await options.store.releases.hasServed()) {
       const look = await lookAt(options)
-      for (const name of [...look.keys(), ...(await options.store.releases.allCurrent()).keys()])
+      for (const name of [...look.keys(), ...(await options.store.releases.environments())])
         deployed.set(name, look.get(name))
       options.log.say('notice', "Watching for changes. 'bunraku deploy' takes any that were made before now")
     }
@@ -101,7 +101,7 @@ class Watcher implements Watch {
       options.settings.get('deploy_repository') !== '' || look.get(name) === previous.get(name)
     const isDue = (name: string): boolean => performance.now() >= (retries.get(name)?.at ?? Infinity)
 
-    const names = [...new Set([...look.keys(), ...(await options.store.releases.allCurrent()).keys()])]
+    const names = [...new Set([...look.keys(), ...(await options.store.releases.environments())])]
     const wanted = names.filter((name) => isChanged(name) || !deployed.has(name) || isDue(name))
     const ready = wanted.filter(isSettled)
     if (ready.length > 0 && !this.stopping.signal.aborted) {

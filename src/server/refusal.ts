@@ -1,5 +1,5 @@
 // The answers that are not 200, in the shapes that Puppet's agent prints well.
-import type { Problem } from '../diagnostics/diagnostic.ts'
+import { problem, type Problem } from '../diagnostics/diagnostic.ts'
 import { formatPlace, locate } from '../diagnostics/source.ts'
 
 export class Refusal extends Error {
@@ -30,6 +30,9 @@ export const forbidden = (why: string): Refusal => new Refusal(403, `Forbidden r
 export const notFound = (why: string): Refusal => new Refusal(404, `Not Found: ${why}`, 'RESOURCE_NOT_FOUND')
 export const unknownEnvironment = (name: string): Refusal =>
   new Refusal(404, `Not Found: Could not find environment '${name}'`, 'RUNTIME_ERROR')
+
+export const refusedEnvironment = (name: string): Problem =>
+  problem('environment-refused', `The environment '${name}' has no release, since its deploy was refused`)
 
 /** Puppet's agent prints the message, and ours reads `errors`. */
 export function serverError({ diagnostics }: Problem): Refusal {

@@ -55,7 +55,7 @@ async function rollbackTargets(queries: Queries, earlierReleases: number, now: n
       .orderBy('sequence', 'desc')
       .execute()
     const latest = history[0]!
-    const isGone = latest.release_id === null && latest.at < now - lingering
+    const isGone = latest.reason === 'remove' && latest.at < now - lingering
     const kept = isGone
       ? []
       : [...new Set(history.flatMap(({ release_id }) => release_id ?? []))].slice(0, earlierReleases + 1)

@@ -4,11 +4,11 @@ import { claimContent } from './content.ts'
 import type { Database, Queries } from './database.ts'
 import type { Release, ReleaseEntry, ReleaseLayout } from './release.ts'
 
-export type SwitchReason = 'deploy' | 'rollback' | 'remove'
+export type SwitchReason = 'deploy' | 'rollback' | 'remove' | 'refuse'
 
 export interface Switch {
   readonly environment: string
-  /** Undefined where the environment was removed. */
+  /** Undefined where the environment was removed or refused. */
   readonly id: string | undefined
   readonly reason: SwitchReason
   readonly at: number
@@ -51,6 +51,19 @@ async function currentOf(queries: Queries, environment: string): Promise<string 
     .where('name', '=', environment)
     .executeTakeFirst()
   return row?.release_id
+}
+
+function latestSwitch(
+  queries: Queries,
+  environment: string,
+): Promise<{ sequence: number; reason: string } | undefined> {
+  return queries
+    .selectFrom('switches')
+    .select(['sequence', 'reason'])
+    .where('environment', '=', environment)
+    .orderBy('sequence', 'desc')
+    .limit(1)
+    .executeTakeFirst()
 }
 
 export class Releases {
@@ -126,7 +139,22 @@ export class Releases {
 
   /** Whether any environment has been served. A deploy that was killed may have added a release and got no further. */
   async hasServed(): Promise<boolean> {
-    return (await this.database.read.selectFrom('switches').select('sequence').limit(1).execute()).length > 0
+    const served = this.database.read.selectFrom('switches').select('sequence').where('release_id', 'is not', null)
+    return (await served.limit(1).execute()).length > 0
+  }
+
+  /** Whether an environment exists, but has no release because its code was refused. */
+  async isRefused(environment: string): Promise<boolean> {
+    return (await latestSwitch(this.database.read, environment))?.reason === 'refuse'
+  }
+
+  /** The environments that are served or refused. */
+  async environments(): Promise<string[]> {
+    const names = new Set((await this.allCurrent()).keys())
+    const once = this.database.read.selectFrom('switches').select('environment').where('reason', '=', 'refuse')
+    for (const { environment } of await once.distinct().execute())
+      if (await this.isRefused(environment)) names.add(environment)
+    return [...names]
   }
 
   /** The id of the release that an environment serves. It is cheap enough to ask at each request. */
@@ -149,7 +177,8 @@ export class Releases {
     return this.database.write(async (queries) => {
       const at = this.database.now()
       const before = await currentOf(queries, environment)
-      if (before === id) return before
+      const last = await latestSwitch(queries, environment)
+      if (before === id && (last?.reason === 'refuse') === (reason === 'refuse')) return before
       // Runs that began on the old release go on asking for it.
       const wanted = await queries
         .updateTable('releases')
@@ -167,13 +196,6 @@ export class Releases {
           .values({ name: environment, release_id: id, switched_at: at })
           .execute()
       }
-      const last = await queries
-        .selectFrom('switches')
-        .select('sequence')
-        .where('environment', '=', environment)
-        .orderBy('sequence', 'desc')
-        .limit(1)
-        .executeTakeFirst()
       await queries
         .insertInto('switches')
         .values({ environment, sequence: (last?.sequence ?? 0) + 1, release_id: id ?? null, reason, at })

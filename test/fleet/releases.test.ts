@@ -89,3 +89,28 @@ test('a new version of the same files is served at once, and a rollback outlasts
   assert.equal(versionOf(await node.catalog()), 'one')
   assert.equal(await fleet.stop(), 0)
 })
+
+test('the nodes of an environment that was refused are not sent to production, until it is gone', async () => {
+  const fleet = new Fleet(version('production'))
+  const staging = `${fleet.production}/../staging`
+  fleet.write({ 'manifests/site.pp': 'notify {' }, staging)
+  fleet.write({ 'puppet.conf': '[agent]\nenvironment = staging\n' }, `${fleet.folder}/web/conf`)
+  await fleet.start()
+  const node = await fleet.enrol('old')
+  const inStaging = { environment: 'staging' }
+  for (const { status, json } of [
+    await node.catalog({}, inStaging),
+    await node.get('file_metadatas/plugins', inStaging),
+  ])
+    assert.deepEqual([status, json.errors[0].code], [500, 'environment-refused'])
+  await fleet.agent('web', { flags: ['--noop'] })
+  const { last_run } = JSON.parse((await fleet.command('node', 'show', 'web', '--render-as=json')).stdout)
+  assert.deepEqual([last_run.catalog.source, last_run.catalog.problem], ['none', 'compile_failed'])
+  assert.match((await fleet.command('deploy', '--list')).stdout, /^staging +- .* refuse/m)
+
+  fs.rmSync(staging, { recursive: true })
+  assert.equal((await fleet.command('deploy')).status, 0)
+  assert.equal(versionOf(await node.catalog({}, inStaging)), 'production')
+  assert.match((await fleet.agent('web', { flags: ['--noop'] })).stdout, /Notify\[version\].*production/)
+  await fleet.stop()
+})

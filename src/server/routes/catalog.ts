@@ -9,7 +9,7 @@ import type { Classified } from '../classifier.ts'
 import { namedNode, signedClient } from '../client.ts'
 import type { CompileJob, CompileOutcome } from '../compile/job.ts'
 import { isChecksumType } from '../files/checksum.ts'
-import { badRequest, serverError } from '../refusal.ts'
+import { badRequest, refusedEnvironment, serverError } from '../refusal.ts'
 import {
   bodyOf,
   environmentIn,
@@ -58,6 +58,7 @@ async function environmentOf(
   const assigned = classified?.environment
   const wanted = assigned ?? asked
   if (await store.releases.current(wanted)) return wanted
+  if (await store.releases.isRefused(wanted)) throw refusedEnvironment(wanted)
   const fallback = settings.get('environment')
   const message = `The environment '${wanted}' has no release`
   if (assigned !== undefined || !(await store.releases.current(fallback))) throw problem('unknown-environment', message)

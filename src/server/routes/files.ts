@@ -7,8 +7,8 @@ import { folderMount } from '../files/folder-mounts.ts'
 import { listingOf, metadataOf, type Detail, type Location, type Reach } from '../files/metadata.ts'
 import { splitPath } from '../files/mount.ts'
 import { isReleaseMount } from '../files/release-mounts.ts'
-import { badRequest, forbidden, notFound, unknownEnvironment } from '../refusal.ts'
-import { bytes, environmentIn, formatFor, json, queryOf, restOf, sendText } from '../requests.ts'
+import { badRequest, forbidden, notFound, refusedEnvironment, unknownEnvironment } from '../refusal.ts'
+import { bytes, environmentIn, formatFor, isOurAgent, json, queryOf, restOf, sendText } from '../requests.ts'
 import type { ServedRelease } from '../served-releases.ts'
 import type { Services } from '../services.ts'
 
@@ -47,13 +47,16 @@ async function sendContent(reply: FastifyReply, location: Location | undefined, 
   return reply.header('content-length', size).send(file.createReadStream({ end: size - 1 }))
 }
 
-export function fileRoutes(app: FastifyInstance, { releases, settings }: Services): void {
+export function fileRoutes(app: FastifyInstance, { releases, settings, store }: Services): void {
   const options = { onRequest: anyNode }
 
   async function releaseFor(request: FastifyRequest, reply: FastifyReply): Promise<ServedRelease> {
     const query = queryOf(request)
     const [environment, pin] = [environmentIn(query), query.get('code_id')]
     const served = await (pin ? releases.pinned(environment, pin) : releases.current(environment))
+    // After a 404 Puppet's agent applies production. Ours asks where it belongs.
+    if (!served && !isOurAgent(request) && (await store.releases.isRefused(environment)))
+      throw refusedEnvironment(environment)
     if (!served) throw pin ? notFound(`${environment} has no release of that code_id`) : unknownEnvironment(environment)
     reply.header('x-bunraku-release', served.release.id)
     return served
