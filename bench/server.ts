@@ -24,8 +24,8 @@ const longestStart = 600_000
 
 async function ask(method: string, path: string, body: string, options: https.RequestOptions): Promise<string> {
   const request = https.request({
-    host: '127.0.0.1',
-    servername: os.hostname(),
+    // A throwaway host's own name leads to loopback, and puppetserver refuses any other.
+    host: os.hostname(),
     port: 8140,
     agent: false,
     method,
@@ -94,10 +94,10 @@ export async function measureServer([program, ...args]: readonly string[], root:
   const server = spawn(program!, args, { env, stdio: 'ignore', detached: true })
   const pid = String(server.pid)
   try {
-    while ((await ask('GET', '/status/v1/simple', '', anonymous).catch(() => '')).trim() !== 'running') {
+    for (let status = ''; status.trim() !== 'running'; await sleep(20)) {
       if (server.exitCode !== null || performance.now() - began > longestStart)
-        throw new Error(`${program} did not start`)
-      await sleep(50)
+        throw new Error(`${program} did not start: ${status}`)
+      status = await ask('GET', '/status/v1/simple', '', { rejectUnauthorized: false }).catch(String)
     }
     await (
       await nodes.enrol()

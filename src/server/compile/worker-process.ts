@@ -3,13 +3,13 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import * as path from 'node:path'
 import { error } from '../../diagnostics/diagnostic.ts'
+import { timerMilliseconds } from '../../host/pause.ts'
 import { killFamily } from '../../host/process.ts'
 import type { CompileJob, CompileOutcome } from './job.ts'
 import type { PoolOptions } from './pool.ts'
 
 /** Module code may leak, so no worker lives for ever. */
 const maxCompiles = 10_000
-const longestTimer = 2 ** 31 - 1
 
 export class WorkerProcess {
   private readonly child: ChildProcess
@@ -49,7 +49,7 @@ export class WorkerProcess {
           })
           void this.end()
         },
-        Math.min((limit || Infinity) * 1000, longestTimer),
+        timerMilliseconds(limit || Infinity),
       )
       this.settle = (result) => {
         clearTimeout(timer)
