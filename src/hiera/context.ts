@@ -82,7 +82,7 @@ const methods = new Map<string, Method>(
       const file = path.resolve(checkArguments('cached_file_data', [arg.string], args)[0])
       if (!files.has(file)) {
         const source = readSource(search.session.options.files, file)
-        if (!source) throw problem('file-not-found', `There is no file ${file}`)
+        if (!source) throw problem('missing-file', `There is no file ${file}`)
         files.set(file, block ? block.call([source.text]) : source.text)
       }
       return files.get(file)!

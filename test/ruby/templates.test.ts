@@ -128,7 +128,7 @@ const faults = [
   [`template('m/broken.erb')`, 'ruby-error', ['broken.erb:2', 'site.pp:1']],
   [`template('m/unclosed.erb')`, 'ruby-error', ['unclosed.erb:3', 'site.pp:1']],
   [`template('m/caller.erb')`, 'ruby-error', ['broken.erb:2', 'site.pp:1']],
-  [`\ntemplate('m/none.erb')`, 'file-not-found', ['site.pp:2']],
+  [`\ntemplate('m/none.erb')`, 'missing-file', ['site.pp:2']],
   [`\n${erb('<%= port %>')}`, 'ruby-error', ['site.pp:2']],
   [`$t = '<%= scope.function_inline_template([@t]) %>' inline_template($t)`, 'too-deep', ['site.pp:1']],
 ]

@@ -1,5 +1,6 @@
 // Functions that read the files of modules, templates among them.
 import { isUtf8 } from 'node:buffer'
+import type { Environment } from '../../code/environment.ts'
 import { problem, Problem } from '../../diagnostics/diagnostic.ts'
 import { Source } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
@@ -26,7 +27,7 @@ function firstFound(candidates: readonly Value[], folder: Folder, { environment 
   return undefined
 }
 
-function missingFile(name: string, folder: Folder, { environment }: Compiler): Problem {
+export function missingFile(name: string, folder: Folder, environment: Environment): Problem {
   const moduleName = name.split('/')[0]!
   const root = environment.modules.get(moduleName)?.root
   const others = root ? environment.files.glob(`${root}/${folder}`, '**') : []
@@ -44,14 +45,14 @@ function missingFile(name: string, folder: Folder, { environment }: Compiler): P
 function readBytes(candidates: readonly string[], compiler: Compiler): Buffer {
   const file = firstFound(candidates, 'files', compiler)
   const bytes = file === undefined ? undefined : compiler.environment.files.bytes(file)
-  if (!bytes) throw missingFile(candidates.join("' or '"), 'files', compiler)
+  if (!bytes) throw missingFile(candidates.join("' or '"), 'files', compiler.environment)
   return bytes
 }
 
 function epp(name: string, args: Hash | undefined, { compiler, scope, at }: CompilerCall): Value {
   const file = firstFound([name.endsWith('.epp') ? name : `${name}.epp`, name], 'templates', compiler)
   const template = file === undefined ? undefined : compiler.environment.template(file)
-  if (!template) throw missingFile(name, 'templates', compiler)
+  if (!template) throw missingFile(name, 'templates', compiler.environment)
   const own = scope.global().local()
   own.matches = []
   own.watcher = scope.watcher

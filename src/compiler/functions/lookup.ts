@@ -140,7 +140,7 @@ function pathOf(options: Hash, call: Call): string {
 function dataOf(options: Hash, format: DataFormat, call: CompilerCall): Hash {
   const file = pathOf(options, call)
   const read = readData(call.hiera.session, file, format)
-  if (!read) throw problem('file-not-found', `There is no file ${file}`)
+  if (!read) throw problem('missing-file', `There is no file ${file}`)
   return read.data
 }
 

@@ -2,7 +2,6 @@
 import { isUtf8 } from 'node:buffer'
 import type { Environment } from '../../code/environment.ts'
 import { readSource } from '../../code/files.ts'
-import { problem } from '../../diagnostics/diagnostic.ts'
 import type { Callbacks } from '../../ruby/bridge.ts'
 import { RawString } from '../../ruby/ruby-values.ts'
 import type { Hash } from '../../values/hash.ts'
@@ -10,6 +9,7 @@ import { toText } from '../../values/print.ts'
 import { arg, checkArguments, rest } from '../../values/signature.ts'
 import type { Value } from '../../values/value.ts'
 import type { CompilerCall } from '../functions/compiler-function.ts'
+import { missingFile } from '../functions/files.ts'
 import type { FunctionFamily } from '../functions/function.ts'
 import type { Scope } from '../scope.ts'
 import { markUnresolved } from '../unresolved.ts'
@@ -51,11 +51,7 @@ function load(name: string, environment: Environment): Template {
   if (template) return template
   const file = environment.findFile(name, 'templates')
   const bytes = file === undefined ? undefined : environment.files.bytes(file)
-  if (file === undefined || !bytes) {
-    const help =
-      "A template is named 'MODULE/FILE', for FILE in that module's templates folder, or by an absolute path."
-    throw problem('file-not-found', `There is no template '${name}'`, undefined, { help })
-  }
+  if (file === undefined || !bytes) throw missingFile(name, 'templates', environment)
   template = isUtf8(bytes)
     ? scan(file, readSource({ ...environment.files, bytes: () => bytes }, file)!.text)
     : { ...scan(file, bytes.toString('latin1')), isRaw: true }
