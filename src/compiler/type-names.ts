@@ -13,27 +13,33 @@ import { evaluate } from './evaluate.ts'
 import { placed } from './faults.ts'
 import type { Scope } from './scope.ts'
 
-function isConstant(expression: Expression): boolean {
+/** Made of literals and of the type names that `allows` lets through. */
+function isConstant(expression: Expression, allows: (name: string) => unknown = () => true): boolean {
+  const holds = (inner: Expression): boolean => isConstant(inner, allows)
   switch (expression.kind) {
     case 'literal':
     case 'float':
     case 'name':
-    case 'typeName':
     case 'regexp':
     case 'default':
       return true
+    case 'typeName':
+      return Boolean(allows(expression.name))
     case 'negate':
-      return isConstant(expression.operand)
+      return holds(expression.operand)
     case 'array':
-      return expression.elements.every(isConstant)
+      return expression.elements.every(holds)
     case 'hash':
-      return expression.entries.every((entry) => entry.every(isConstant))
+      return expression.entries.every((entry) => entry.every(holds))
     case 'access':
-      return expression.target.kind === 'typeName' && expression.keys.every(isConstant)
+      return expression.target.kind === 'typeName' && holds(expression.target) && expression.keys.every(holds)
     default:
       return false
   }
 }
+
+/** A type written with built-in names alone is the same in every compile, so it is kept as long as its tree. */
+const builtIn = new WeakMap<Expression, Type>()
 
 /** What capitalised names stand for: built-in data types, aliases and resource types. */
 export class TypeNames {
@@ -71,11 +77,12 @@ export class TypeNames {
 
   /** The type of a parameter or a result. Those of a defined type are the same for each instance, so they are kept. */
   of(expression: Expression, scope: Scope): Type {
-    const known = this.constants.get(expression)
+    const known = builtIn.get(expression) ?? this.constants.get(expression)
     if (known) return known
     const type = evaluate(expression, scope)
     if (!(type instanceof Type)) throw problem('not-a-type', 'This is not a type', expression)
-    if (isConstant(expression)) this.constants.set(expression, type)
+    if (isConstant(expression, coreType)) builtIn.set(expression, type)
+    else if (isConstant(expression)) this.constants.set(expression, type)
     return type
   }
 

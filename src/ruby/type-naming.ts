@@ -13,8 +13,18 @@ type Description = readonly [
 /** What a type has when it defines no pattern of its own. */
 const wholeTitle = '(?m-ix:(.*))'
 
+/** By file. A child loads each file once, so what it says of one stays true. */
+const described = new WeakMap<RubyBridge, Map<string, TypeNaming>>()
+
 /** Loads a module's type, without its providers, and says how it names its resources. */
 export function describeRubyType(bridge: RubyBridge, name: string, file: string): TypeNaming {
+  const known = described.get(bridge) ?? new Map<string, TypeNaming>()
+  described.set(bridge, known)
+  if (!known.has(file)) known.set(file, ask(bridge, name, file))
+  return known.get(file)!
+}
+
+function ask(bridge: RubyBridge, name: string, file: string): TypeNaming {
   bridge.need(file)
   try {
     const [keys, attributes, patterns, uniqueKeys] = bridge.call('types.describe', [name, file]) as Description

@@ -59,11 +59,16 @@ function load(name: string, environment: Environment): Template {
   return template
 }
 
+function codeOf({ isRaw }: Template, text: string): Value {
+  return isRaw ? new RawString(Buffer.from(text, 'latin1')) : text
+}
+
 function render(template: Template, call: CompilerCall): Value {
   const { compiler, scope } = call
   const { file } = template
   const text = compiler.watchesUnresolved ? reportingUnresolved(template.text, scope) : template.text
-  const code = template.isRaw ? new RawString(Buffer.from(text, 'latin1')) : text
+  // Ruby keeps what it has compiled, and asks for a file's text only the first time.
+  const code = file !== null && text === template.text ? null : codeOf(template, text)
   const message = [compiler.ruby.numberOf(scope), file, code, variablesFor(template, scope)]
   return compiler.ruby.run('compile.render', message, file ?? `inline_template in ${call.at.source.path}`, {
     call,
@@ -99,6 +104,10 @@ export const templateFunctions: FunctionFamily<CompilerCall> = {
 export function templateCallbacks(ruby: RubyCode): Callbacks {
   return {
     'template.unresolved': (scope: number, name: string) => markUnresolved(name, ruby.visit.call.at, ruby.scope(scope)),
+    'template.text': (file: string) => {
+      const template = load(file, ruby.compiler.environment)
+      return codeOf(template, template.text)
+    },
     'template.variables': (scope: number, text: string) => variablesFor(scan(null, text), ruby.scope(scope)),
   }
 }

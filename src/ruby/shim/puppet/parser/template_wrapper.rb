@@ -32,10 +32,10 @@ module Puppet
           new(scope).__send__(:__render, file, text, variables)
         end
 
-        # Each template becomes a method, so it is parsed once however often it is rendered.
+        # Each template becomes a method, so it is parsed once however often it is rendered. No text means the file's.
         def compiled(file, text)
           @compiled.clear if @compiled.size > CACHE_LIMIT
-          @compiled[[file, text]] ||= compile(file, text)
+          @compiled[[file, text]] ||= compile(file, text || Bunraku::Bridge.call('template.text', file))
         end
 
         private
