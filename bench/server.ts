@@ -42,7 +42,7 @@ async function ask(method: string, path: string, body: string, options: https.Re
 // The server is ours and on loopback, and its CA is made as it starts.
 const anonymous = { rejectUnauthorized: false, headers: { accept: 'text/plain', 'content-type': 'text/plain' } }
 
-/** A node of its own for each request. They share a key, as making 120 would time the client. */
+/** A node of its own for each request. They share a key, as making one each would time the client. */
 class Nodes {
   private made = 0
 
@@ -108,10 +108,13 @@ export async function measureServer([program, ...args]: readonly string[], root:
       const fetches = []
       while (fetches.length < batchSize) fetches.push(await nodes.enrol())
       const before = treeCpuSeconds(pid)
-      // Two at a time, so that a server with two workers uses both, and pays for both in memory.
-      while (fetches.length > 0) await Promise.all(fetches.splice(0, 2).map((fetch) => fetch()))
+      // One at a time, as a single JRuby takes them. Cores that share hardware would each count the same work longer.
+      for (const fetch of fetches) await fetch()
       cpuSeconds = Math.min(cpuSeconds, (treeCpuSeconds(pid) - before) / batchSize)
     }
+    // Then two at a time, so that a server with two workers pays for both in memory.
+    for (let pair = 0; pair < batchSize; pair++)
+      await Promise.all([await nodes.enrol(), await nodes.enrol()].map((fetch) => fetch()))
     return { firstCatalog, cpuSeconds, megabytes: treeMemory(pid) / 1024 }
   } finally {
     await killFamily(server.pid!)

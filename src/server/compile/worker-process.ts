@@ -20,7 +20,8 @@ export class WorkerProcess {
   constructor(private readonly options: PoolOptions) {
     const { settings, program = path.join(import.meta.dirname, 'bunraku.cjs') } = options
     this.child = fork(program, ['--compile-worker'], {
-      execArgv: [`--max-old-space-size=${settings.get('compile_memory')}`],
+      // Half the usual young generation saves 20 MB a worker, for a few percent of its time.
+      execArgv: [`--max-old-space-size=${settings.get('compile_memory')}`, '--max-semi-space-size=8'],
       serialization: 'advanced',
       stdio: ['ignore', 2, 2, 'ipc'],
       // In a session of its own, it is spared the Ctrl-C that starts a drain, and can be ended with its Ruby.
