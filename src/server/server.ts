@@ -8,6 +8,7 @@ import { deploy } from '../deploy/deploy.ts'
 import { watchEnvironments, type Watch } from '../deploy/watch.ts'
 import { error, problem, Problem } from '../diagnostics/diagnostic.ts'
 import { machineName } from '../facts/index.ts'
+import { timerMilliseconds } from '../host/pause.ts'
 import { retentionOf } from '../store/retention.ts'
 import { openStore, type Store } from '../store/store.ts'
 import { openAuthority } from '../ca/authority.ts'
@@ -30,7 +31,6 @@ export interface ServerOptions {
 
 const firstPruneSeconds = 60
 const hour = 3600
-const longestTimer = 2 ** 31 - 1
 
 /** For work whose failure must not stop the server. */
 async function attempt(log: ServerLog, work: () => Promise<unknown>): Promise<void> {
@@ -91,7 +91,7 @@ async function listen(services: Services, { stop }: ServerOptions, watcher: Watc
   if (!stop.aborted) await once(stop, 'abort')
 
   log.event('notice', 'draining', 'Stopping', { requests: traffic.requests })
-  const patience = sleep(Math.min(settings.get('drain_timeout') * 1000, longestTimer), undefined, { ref: false })
+  const patience = sleep(timerMilliseconds(settings.get('drain_timeout')), undefined, { ref: false })
   await Promise.all([traffic.drain(patience), watcher?.close(), chores])
   await forwarder?.close(patience)
 }
