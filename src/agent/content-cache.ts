@@ -11,8 +11,6 @@ const largestAlwaysChecked = 4 * 1024 * 1024
 
 export const isSystemError = (thrown: unknown): thrown is Error => thrown instanceof Error && 'syscall' in thrown
 
-export const sha256Of = (text: string): string => digestOf('sha256', [Buffer.from(text)])
-
 export function holds(path: string, sha256: string): boolean {
   try {
     return digestOf('sha256', chunksOf({ path, follow: false })) === sha256

@@ -1,9 +1,9 @@
 // The inventory's share of the check of an environment.
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
+import { breathe } from '../host/breathe.ts'
 import { checksOf, firstFaults } from '../inventory/check.ts'
 import { Inventory } from '../inventory/inventory.ts'
-import { hashOf } from '../store/content.ts'
-import { breathe } from './breathe.ts'
+import { sha256Of } from '../values/sha256.ts'
 import type { Checked } from './check.ts'
 import type { Gathered } from './gather.ts'
 
@@ -14,7 +14,7 @@ export async function checkInventory(
   if (root === undefined) return { faults: [], passed: [], files: 0 }
   const pinned = (file: string): string => `${file.slice(root.length)}:${snapshot.items.get(file)!.hash}`
   const shared = ['roles', 'environments'].flatMap((folder) => snapshot.filesIn(`${root}/${folder}`))
-  const roles = hashOf(shared.map(pinned).join('\0')).slice(0, 32)
+  const roles = sha256Of(shared.map(pinned).join('\0')).slice(0, 32)
   const faults: Diagnostic[] = []
   const passed: string[] = []
   let files = 0

@@ -3,10 +3,10 @@ import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { problem, Problem } from '../diagnostics/diagnostic.ts'
 import { writeAtomically } from '../host/atomic-write.ts'
-import { hashOf } from '../store/content.ts'
+import { breathe } from '../host/breathe.ts'
 import type { CheckedOutRelease, Release, ReleaseEntry } from '../store/release.ts'
 import type { Store } from '../store/store.ts'
-import { breathe } from './breathe.ts'
+import { sha256Of } from '../values/sha256.ts'
 import { damagedEntries, isIntact } from './damage.ts'
 
 export interface Checkout extends CheckedOutRelease {
@@ -52,7 +52,7 @@ async function writeRelease(store: Store, release: Release, folder: string, isIn
     for (const [target, entry] of batch) {
       const bytes = contents.get(entry.hash!)
       if (!bytes) throw problem('missing-content', `The store lacks a file of release ${release.id}`)
-      if (hashOf(bytes) !== entry.hash) {
+      if (sha256Of(bytes) !== entry.hash) {
         const message = `The store's copy of ${target.slice(folder.length)} in release ${release.id} is damaged`
         throw problem('damaged-content', message, undefined, {
           help: 'Restore a backup, or change the file and deploy.',

@@ -1,9 +1,9 @@
 // Whether a release's folder still holds what the store says. Its files are not synced one by one, so a machine that
 // lost power may have left some short or zeroed, and anything on the machine may have changed them since.
 import * as fs from 'node:fs'
+import { breathe } from '../host/breathe.ts'
 import { chunksOf, digestOf } from '../resources/file/bytes.ts'
 import type { CheckedOutRelease, ReleaseEntry } from '../store/release.ts'
-import { breathe } from './breathe.ts'
 
 export function isIntact(path: string, { kind, hash }: ReleaseEntry): boolean {
   try {

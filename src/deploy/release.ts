@@ -7,9 +7,9 @@ import { layoutSettings, ownKnockoutReach } from '../code/site-layout.ts'
 import { error, Problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { MemoryLog } from '../diagnostics/log.ts'
 import { commandFailed, run, shell } from '../host/process.ts'
-import { hashOf } from '../store/content.ts'
 import type { Release, ReleaseEntry, ReleaseLayout } from '../store/release.ts'
 import type { Store } from '../store/store.ts'
+import { sha256Of } from '../values/sha256.ts'
 import type { Gathered } from './gather.ts'
 import { withoutHookVariables } from './git.ts'
 import { missingModules } from './puppetfile.ts'
@@ -36,7 +36,7 @@ export function releaseOf({ snapshot, layout, hieraConfig, inventory }: Gathered
     inventory: inventory && inRelease(inventory),
     knockoutReach: ownKnockoutReach(layout),
   }
-  const id = hashOf(JSON.stringify([releaseFormat, layout.name, where, [...entries]]))
+  const id = sha256Of(JSON.stringify([releaseFormat, layout.name, where, [...entries]]))
   return { id, environment: layout.name, layout: where, entries }
 }
 

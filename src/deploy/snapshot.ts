@@ -5,9 +5,10 @@ import * as path from 'node:path'
 import { maxFileBytes, type Files } from '../code/files.ts'
 import { error, problem, Problem } from '../diagnostics/diagnostic.ts'
 import { globInOrder } from '../hiera/glob.ts'
-import { hashOf, maxContentBytes } from '../store/content.ts'
+import { breathe } from '../host/breathe.ts'
+import { maxContentBytes } from '../store/content.ts'
 import type { ReleaseEntry } from '../store/release.ts'
-import { breathe } from './breathe.ts'
+import { sha256Of } from '../values/sha256.ts'
 
 export const maxEntries = 500_000
 /** Beyond this, bytes are read again when they are needed. */
@@ -132,7 +133,7 @@ export class Snapshot implements Files {
         fs.closeSync(descriptor)
       }
     })
-    const hash = hashOf(bytes)
+    const hash = sha256Of(bytes)
     if (bytes.length !== item.stats!.size || (item.hash ??= hash) !== hash) throw new Changed(file)
     if (this.keptBytes + bytes.length <= maxKeptBytes) {
       this.keptBytes += bytes.length
@@ -160,6 +161,6 @@ export class Snapshot implements Files {
 
   /** Differs between two snapshots if anything was written in between. */
   fingerprint(): string {
-    return hashOf(Array.from(this.items, ([file, { stats }]) => `${file}\0${stats ? stampOf(stats) : ''}`).join('\0'))
+    return sha256Of(Array.from(this.items, ([file, { stats }]) => `${file}\0${stats ? stampOf(stats) : ''}`).join('\0'))
   }
 }

@@ -1,6 +1,7 @@
 // Switching an environment to a release, and with it the intended view, in one transaction.
 import * as path from 'node:path'
 import type { Files } from '../code/files.ts'
+import { breathe } from '../host/breathe.ts'
 import { Inventory } from '../inventory/inventory.ts'
 import { nodeHash } from '../inventory/node.ts'
 import { batchesOf } from '../store/database.ts'
@@ -10,7 +11,6 @@ import type { SwitchReason } from '../store/releases.ts'
 import type { Store } from '../store/store.ts'
 import { replaceIntended } from '../store/views/intended.ts'
 import { toJson } from '../values/json.ts'
-import { breathe } from './breathe.ts'
 
 /** A node's file may hold all that a past run found out, so only this many are in memory at once. */
 const nodesAtOnce = 200

@@ -3,7 +3,7 @@ import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
-import { breathe } from './breathe.ts'
+import { breathe } from '../host/breathe.ts'
 import { identityOf, isWithin, reading, statOf, type Snapshot } from './snapshot.ts'
 
 export interface WalkRules {

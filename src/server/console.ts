@@ -2,7 +2,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import * as fs from 'node:fs/promises'
 import * as path from 'node:path'
-import { hashOf } from '../store/content.ts'
+import { sha256Of } from '../values/sha256.ts'
 import { notFound } from './refusal.ts'
 import { restOf, sendText } from './requests.ts'
 
@@ -40,7 +40,7 @@ async function readAssets(folder: string): Promise<Map<string, Asset>> {
     const type = types.get(path.extname(name))
     if (!type) continue
     const text = await fs.readFile(path.join(folder, name), 'utf8')
-    assets.set(name, { type, text, etag: `W/"${hashOf(text).slice(0, 32)}"` })
+    assets.set(name, { type, text, etag: `W/"${sha256Of(text).slice(0, 32)}"` })
   }
   return assets
 }

@@ -1,7 +1,8 @@
 // The files that nodes back up. Each node has a bucket of its own, and cannot tell what is in another's.
 import { sql } from 'kysely'
 import { problem } from '../diagnostics/diagnostic.ts'
-import { hashOf, insertContent, readContent } from './content.ts'
+import { sha256Of } from '../values/sha256.ts'
+import { insertContent, readContent } from './content.ts'
 import { nodeScope, type Database, type Queries } from './database.ts'
 
 /** What a backup counts for at the least, so that a quota bounds their number and the room for their paths too. */
@@ -36,7 +37,7 @@ export class Buckets {
   /** Over the quota, it is a Problem with the code `bucket-full`. No backup is ever dropped to make room. */
   put(certname: string, checksum: string, bytes: Uint8Array, options: BackupOptions = {}): Promise<void> {
     const { path, quotaBytes = Infinity } = options
-    const hash = hashOf(bytes)
+    const hash = sha256Of(bytes)
     return this.database.write(async (queries) => {
       if ((await bytesOfOthers(queries, certname, checksum)) + Math.max(bytes.length, leastBackupBytes) > quotaBytes)
         throw problem(

@@ -1,7 +1,7 @@
 // Bytes by their SHA-256: the files of releases, and those that nodes back up.
-import { createHash } from 'node:crypto'
 import { sql } from 'kysely'
 import { problem } from '../diagnostics/diagnostic.ts'
+import { sha256Of } from '../values/sha256.ts'
 import { batchesOf, engineOf, type Database, type Queries } from './database.ts'
 
 export const maxContentBytes = 512 * 1024 * 1024
@@ -11,10 +11,6 @@ const transactionBytes = 16 * 1024 * 1024
 
 /** PostgreSQL sends bytes as text of twice the length, and Node has no text of 512 MB. */
 const pieceBytes = 32 * 1024 * 1024
-
-export function hashOf(bytes: Uint8Array | string): string {
-  return createHash('sha256').update(bytes).digest('hex')
-}
 
 /** Marks content as wanted, which keeps pruning from it for a while, and gives the hashes that the store lacks. */
 export async function claimContent(queries: Queries, hashes: Iterable<string>, now: number): Promise<string[]> {
@@ -106,7 +102,7 @@ export class Content {
     for await (const bytes of contents) {
       if (bytes.length > maxContentBytes)
         throw problem('too-large', `The store takes no file of more than ${maxContentBytes / 2 ** 20} MB`)
-      hashes.push(hashOf(bytes))
+      hashes.push(sha256Of(bytes))
       batch.set(hashes.at(-1)!, bytes)
       size += bytes.length
       if (size >= transactionBytes) await flush()

@@ -1,8 +1,8 @@
 // Reports as nodes sent them, and what each one changes in what is known of its node.
 import { promisify } from 'node:util'
 import * as zlib from 'node:zlib'
+import { sha256Of } from '../values/sha256.ts'
 import { noteSuccess } from './catalogs/catalogs.ts'
-import { hashOf } from './content.ts'
 import { nodeScope, type Database, type Queries } from './database.ts'
 import { readReport, type Extent, type Run } from './run.ts'
 import { activeSince } from './views/activity.ts'
@@ -103,7 +103,7 @@ export class Reports {
   async add(certname: string, text: string, nodeTtl = Infinity): Promise<Receipt> {
     const report = readReport(certname, text)
     const { run } = report
-    const id = hashOf(run.transaction_uuid === null ? text : `${run.transaction_uuid} ${run.time}`)
+    const id = sha256Of(run.transaction_uuid === null ? text : `${run.transaction_uuid} ${run.time}`)
     const body = await promisify(zlib.gzip)(text, { level: 3 })
     return this.database.write(async (queries) => {
       const now = this.database.now()

@@ -1,7 +1,7 @@
 // Browsers that have signed in. A browser sends a cookie to every port of a host, so the cookie is not the token: it
 // is a secret of its own, which can only read, and which ends with the token or after some hours.
 import { randomBytes } from 'node:crypto'
-import { hashOf } from './content.ts'
+import { sha256Of } from '../values/sha256.ts'
 import type { Database } from './database.ts'
 
 export const sessionSeconds = 12 * 3600
@@ -16,7 +16,7 @@ export class Sessions {
   async open(token: string): Promise<string> {
     const secret = randomBytes(32).toString('base64url')
     const now = this.database.now()
-    const row = { hash: hashOf(secret), token_hash: hashOf(token), expires_at: now + sessionSeconds * 1000 }
+    const row = { hash: sha256Of(secret), token_hash: sha256Of(token), expires_at: now + sessionSeconds * 1000 }
     await this.database.write(async (queries) => {
       const surplus = queries
         .selectFrom('sessions')
@@ -40,7 +40,7 @@ export class Sessions {
       .selectFrom('sessions')
       .innerJoin('tokens', 'tokens.hash', 'token_hash')
       .select(['name', 'tokens.expires_at as token_ends', 'sessions.expires_at as ends'])
-      .where('sessions.hash', '=', hashOf(secret))
+      .where('sessions.hash', '=', sha256Of(secret))
       .executeTakeFirst()
     return row && Math.min(row.ends, row.token_ends ?? Infinity) > this.database.now() ? row.name : undefined
   }
@@ -49,7 +49,7 @@ export class Sessions {
     // Anyone may ask for this, and a stranger must not be able to queue writes.
     if ((await this.holder(secret)) === undefined) return
     await this.database.write(
-      (queries) => queries.deleteFrom('sessions').where('hash', '=', hashOf(secret)).execute(),
+      (queries) => queries.deleteFrom('sessions').where('hash', '=', sha256Of(secret)).execute(),
       'tokens',
     )
   }

@@ -1,7 +1,7 @@
 // The tokens with which operators use the HTTP API. The store keeps only their hashes.
 import { randomBytes } from 'node:crypto'
 import { problem } from '../diagnostics/diagnostic.ts'
-import { hashOf } from './content.ts'
+import { sha256Of } from '../values/sha256.ts'
 import type { Database } from './database.ts'
 import type { ViewTables } from './views/tables.ts'
 
@@ -29,7 +29,7 @@ export class Tokens {
     const now = this.database.now()
     const row = {
       name,
-      hash: hashOf(text),
+      hash: sha256Of(text),
       rights: rights.filter((right) => right === 'read' || allowed.includes(right)).join(','),
       created_at: now,
       expires_at: seconds === Infinity ? null : now + seconds * 1000,
@@ -52,7 +52,7 @@ export class Tokens {
   /** Undefined for one that is unknown, revoked or expired. */
   async find(text: string): Promise<Token | undefined> {
     const { read } = this.database
-    const row = await read.selectFrom('tokens').selectAll().where('hash', '=', hashOf(text)).executeTakeFirst()
+    const row = await read.selectFrom('tokens').selectAll().where('hash', '=', sha256Of(text)).executeTakeFirst()
     return row && (row.expires_at ?? Infinity) > this.database.now() ? tokenOf(row) : undefined
   }
 

@@ -10,8 +10,8 @@ import { Settings } from '../../src/code/settings/settings.ts'
 import { answerFleet } from '../../src/store/answers.ts'
 import { restore } from '../../src/store/backup.ts'
 import { storedCatalog } from '../../src/store/catalogs/catalogs.ts'
-import { hashOf } from '../../src/store/content.ts'
 import { storeFormat } from '../../src/store/migrations.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { authorityWith } from '../ca/support.ts'
 import { folderWith } from '../support.ts'
 import { newDatabase } from './postgres.ts'
@@ -46,7 +46,7 @@ async function assertWhole(format, folder, database = '') {
     (await store.releases.history('production')).map(({ id }) => id),
     [current.id, old.id],
   )
-  assert.equal(String(await store.content.get(hashOf('café'))), 'café')
+  assert.equal(String(await store.content.get(sha256Of('café'))), 'café')
   const { catalogRelease, lastGoodRelease, lastRun } = await store.nodes.get('web1')
   assert.deepEqual([catalogRelease, lastGoodRelease, lastRun.status], [current.id, old.id, 'unchanged'])
   assert.equal(await store.nodes.facts('web1'), '{"name":"web1","values":{}}')

@@ -5,10 +5,10 @@ import { test } from 'node:test'
 import { gunzipSync } from 'node:zlib'
 import { sql } from 'kysely'
 import { backUp, restore } from '../../src/store/backup.ts'
-import { hashOf } from '../../src/store/content.ts'
 import { storeFormat } from '../../src/store/migrations.ts'
 import { openStore } from '../../src/store/store.ts'
 import { tableNames } from '../../src/store/tables.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { bunraku, folderWith } from '../support.ts'
 import { newDatabase, runSql } from './postgres.ts'
 import { deployed, engines, hasCode, newStore } from './support.ts'
@@ -20,7 +20,7 @@ async function contentsOf(folder, database) {
   const store = await openStore(`${folder}/state`, { database })
   const { read } = store.database
   const hashed = (row) =>
-    hashOf(JSON.stringify(row, (_, value) => (value?.type === 'Buffer' ? String(value.data) : value)))
+    sha256Of(JSON.stringify(row, (_, value) => (value?.type === 'Buffer' ? String(value.data) : value)))
   const tables = {}
   for (const table of await tableNames(read))
     tables[table] = (await sql`select * from ${sql.id(table)}`.execute(read)).rows.map(hashed).sort()
@@ -92,5 +92,5 @@ test('a file that is too large for one reply is read and backed up whole', async
   const [hash] = await store.content.put([Buffer.alloc(2 ** 25 + 3, 'abcdefg')])
   await backUp(store, `${folder}/state`, `${folder}/saved`)
   const copy = await newStore(folderWith({ 'state/store/store.db': fs.readFileSync(`${folder}/saved`) }))
-  assert.equal(hashOf(await copy.store.content.get(hash)), hash)
+  assert.equal(sha256Of(await copy.store.content.get(hash)), hash)
 })

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
-import { hashOf } from '../../src/store/content.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { day, deployed, hour, onRelease, releaseOf, reportOf, storeTest } from './support.ts'
 
 const retention = { reportSeconds: (14 * day) / 1000, earlierReleases: 1 }
-const has = async (store, text) => (await store.content.get(hashOf(text))) !== undefined
+const has = async (store, text) => (await store.content.get(sha256Of(text))) !== undefined
 
 storeTest('only the releases and content that nothing needs are removed', async (newStore) => {
   const { store, clock } = await newStore()
@@ -72,7 +72,7 @@ storeTest('a deploy that begins at any point of a prune finds all its content af
     clock.now += 2 * hour
     const pruning = store.prune(retention)
     for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate)
-    if ((await deployer.content.missing([hashOf(text)])).length > 0) await deployer.content.put([Buffer.from(text)])
+    if ((await deployer.content.missing([sha256Of(text)])).length > 0) await deployer.content.put([Buffer.from(text)])
     await pruning
     await store.prune(retention)
     await deployer.releases.add(releaseOf('production', [text]))

@@ -4,9 +4,9 @@ import { once } from 'node:events'
 import * as fs from 'node:fs'
 import { createInterface } from 'node:readline'
 import { test } from 'node:test'
-import { hashOf } from '../../src/store/content.ts'
 import { storable } from '../../src/store/database.ts'
 import { openStore, storeFile } from '../../src/store/store.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { folderWith, projectRoot } from '../support.ts'
 import { deployed, hasCode, newStore, releaseOf, storeTest } from './support.ts'
 
@@ -32,7 +32,7 @@ storeTest('content comes back byte for byte, in batches of any size', async (new
     hashes.map((hash) => found.get(hash)),
     contents,
   )
-  assert.deepEqual(await store.content.missing([...hashes, hashOf('other')]), [hashOf('other')])
+  assert.deepEqual(await store.content.missing([...hashes, sha256Of('other')]), [sha256Of('other')])
 })
 
 storeTest('a release comes back whole, and its switches are its history', async (newStore) => {

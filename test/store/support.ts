@@ -1,6 +1,6 @@
 import { after, test } from 'node:test'
-import { hashOf } from '../../src/store/content.ts'
 import { openStore } from '../../src/store/store.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { folderWith } from '../support.ts'
 import { newDatabase } from './postgres.ts'
 
@@ -49,10 +49,10 @@ export function storeTest(name, body) {
 export function releaseOf(environment, texts) {
   const files = texts.map((text) => [
     `env/${text}`,
-    { kind: 'file', mode: 0o644, hash: hashOf(text), size: Buffer.byteLength(text) },
+    { kind: 'file', mode: 0o644, hash: sha256Of(text), size: Buffer.byteLength(text) },
   ])
   return {
-    id: hashOf(`${environment} ${texts}`),
+    id: sha256Of(`${environment} ${texts}`),
     environment,
     layout: {
       root: 'env',

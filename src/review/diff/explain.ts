@@ -1,5 +1,6 @@
 // Gives a node's changes their causes, and takes the secrets out. Both need traced compiles, which cost more.
 import type { Trace } from '../../compiler/trace/trace.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { identityOf } from '../../values/value.ts'
 import type { Build } from './build.ts'
 import { Causes, maxCauses } from './causes.ts'
@@ -9,7 +10,6 @@ import { Describer } from './describe.ts'
 import { Masks } from './discretion.ts'
 import type { Edits } from './edits.ts'
 import type { NodeChanges } from './node-changes.ts'
-import { digestOf } from './payload.ts'
 
 const maxRemembered = 5000
 
@@ -21,7 +21,7 @@ function keyOf({ from, to, attributes, pieces, purgedBy }: Difference, compariso
     managed?.assembly && comparison[side].code.payloads.keyOfAssembly(managed.assembly),
   ]
   const contents = pieces.map((piece) => [piece.name, piece.from?.digest, piece.to?.digest])
-  return digestOf(JSON.stringify([attributes, valuesOf('from', from), valuesOf('to', to), contents, purgedBy]))
+  return sha256Of(JSON.stringify([attributes, valuesOf('from', from), valuesOf('to', to), contents, purgedBy]))
 }
 
 /** One for each worker. Nodes with the same classes, changed data and change share one explanation. */
@@ -41,7 +41,7 @@ export class Explainer {
     const masks = (): Masks => (made ??= new Masks([comparison.from, comparison.to], traces()))
     const causes = new Causes(this.edits, comparison, traces)
     const changes: Change[] = []
-    const context = digestOf(JSON.stringify([comparison.to.effects.catalog.classes, causes.changedData()]))
+    const context = sha256Of(JSON.stringify([comparison.to.effects.catalog.classes, causes.changedData()]))
     const once = async (key: string, explain: () => Change | Promise<Change>): Promise<void> => {
       if (this.remembered.size > maxRemembered) this.remembered.clear()
       if (!this.remembered.has(context + key)) this.remembered.set(context + key, await explain())

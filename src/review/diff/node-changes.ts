@@ -2,6 +2,7 @@
 import { referenceTo } from '../../catalog/catalog.ts'
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { flatten, identityOf } from '../../values/value.ts'
 import type { Build } from './build.ts'
 import type { Move, Refresh, RelationshipChange, SideName } from './change.ts'
@@ -9,7 +10,6 @@ import { Comparison, referenceOf, type Difference } from './compare.ts'
 import { RunGraph, shapeOf } from './graph.ts'
 import { isAbsentFile } from './managed.ts'
 import { moves, relationshipChanges } from './order.ts'
-import { digestOf } from './payload.ts'
 import { refreshesOf } from './refreshes.ts'
 
 export interface NodeChanges {
@@ -94,7 +94,7 @@ export class Comparer {
     const [before, after] = [shapeOf(from.effects.catalog), shapeOf(to.effects.catalog)]
     if (before === after && differences.length === 0) return { ...found, order: [], refreshes: [], faults }
 
-    const key = digestOf([before, after, bearings(to), JSON.stringify(differences.map(keyOf))].join('\n\0'))
+    const key = sha256Of([before, after, bearings(to), JSON.stringify(differences.map(keyOf))].join('\n\0'))
     const known = this.remembered.get(key) ?? consequences(found, before !== after)
     if (this.remembered.size >= maxRemembered) this.remembered.clear()
     // A fault may quote what only this node has.

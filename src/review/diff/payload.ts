@@ -1,13 +1,14 @@
 // The bytes that a resource brings to its node: a file's content, the modules' files that it names, concat's result.
-import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
 import type { Resource } from '../../catalog/catalog.ts'
 import { reveal } from '../../catalog/types/kinds.ts'
 import type { Environment } from '../../code/environment.ts'
 import { diskFiles } from '../../code/files.ts'
+import { chunksOf, digestOf } from '../../resources/file/bytes.ts'
 import { moduleLocation, servedLocation } from '../../resources/file/sources.ts'
 import { nameMatcher } from '../../resources/name-patterns.ts'
 import { toText } from '../../values/print.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { Binary, flatten, identityOf, type Value } from '../../values/value.ts'
 import type { Build } from './build.ts'
 import { assemble, type Assembly } from './concat.ts'
@@ -29,18 +30,6 @@ export interface Payload {
 
 const maxRememberedCharacters = 32 * 2 ** 20
 
-export const digestOf = (bytes: string | Buffer): string => createHash('sha256').update(bytes).digest('hex')
-
-function digestOfFile(path: string): string {
-  const [hash, chunk, file] = [createHash('sha256'), Buffer.allocUnsafe(2 ** 16), fs.openSync(path, 'r')]
-  try {
-    for (let size; (size = fs.readSync(file, chunk)) > 0;) hash.update(chunk.subarray(0, size))
-  } finally {
-    fs.closeSync(file)
-  }
-  return hash.digest('hex')
-}
-
 export function bytesIn(value: Value): string | Buffer | undefined {
   const plain = reveal(flatten(reveal(value))[0] ?? null)
   return plain instanceof Binary ? plain.bytes : typeof plain === 'string' ? plain : undefined
@@ -50,7 +39,7 @@ function single(value: Value): Payload | undefined {
   const bytes = bytesIn(value)
   return bytes === undefined
     ? undefined
-    : { pieces: new Map([['', { digest: digestOf(bytes), value }]]), isCertain: true }
+    : { pieces: new Map([['', { digest: sha256Of(bytes), value }]]), isCertain: true }
 }
 
 const listed = (value: Value | undefined): string[] => flatten(reveal(value ?? [])).map((each) => toText(reveal(each)))
@@ -140,7 +129,7 @@ export class Payloads {
       parameters.delete('source')
       parameters.set('content', path ? diskFiles.bytes(path)!.toString() : `[the content of ${toText(source)}]\n`)
     } else if (content !== undefined && bytesIn(content) === undefined) {
-      parameters.set('content', `[a value that the node works out, ${digestOf(identityOf(content)).slice(0, 4)}]\n`)
+      parameters.set('content', `[a value that the node works out, ${sha256Of(identityOf(content)).slice(0, 4)}]\n`)
     }
     return { ...fragment, parameters }
   }
@@ -156,7 +145,10 @@ export class Payloads {
 
   private file(path: string): Piece {
     if (!this.files.has(path))
-      this.files.set(path, { digest: fs.statSync(path).isFile() ? digestOfFile(path) : '', path })
+      this.files.set(path, {
+        digest: fs.statSync(path).isFile() ? digestOf('sha256', chunksOf({ path, follow: true })) : '',
+        path,
+      })
     return this.files.get(path)!
   }
 

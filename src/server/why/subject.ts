@@ -1,7 +1,7 @@
 // How a node's latest catalog is compiled once more.
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { hashOf } from '../../store/content.ts'
 import type { CatalogHead } from '../../store/catalogs/catalogs.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { inventoryFor, inventoryRelease } from '../intent.ts'
 import type { Services } from '../services.ts'
 import type { Subject } from './explainer.ts'
@@ -11,7 +11,7 @@ export async function subjectOf(services: Services, certname: string, catalog: C
   const { uuid, environment, release: id, extensions } = catalog
   const facts = (await store.nodes.facts(certname)) ?? JSON.stringify({ name: certname, values: {} })
   return {
-    key: `${certname} ${uuid} ${hashOf(facts)}`,
+    key: `${certname} ${uuid} ${sha256Of(facts)}`,
     async job() {
       const served = await releases.pinned(environment, id)
       if (!served) throw problem('not-traced', `The store no longer has the release of the catalog of ${certname}`)

@@ -1,10 +1,10 @@
 // What the store keeps of a compile. A compile worker packs it, so the server's own thread only writes it.
-import { createHash } from 'node:crypto'
 import type { Catalog, Edge, Resource } from '../../catalog/catalog.ts'
 import { catalogToJson, resourceJson } from '../../catalog/json.ts'
 import type { Compiler } from '../../compiler/compiler.ts'
 import { exportJson, exportsOf, type Export } from '../../compiler/exports.ts'
 import type { Secrets } from '../../hiera/secrets.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { compressBody, joinBody, markOf } from './body.ts'
 import { redactor } from './redact.ts'
 
@@ -35,7 +35,7 @@ function packExports(exported: readonly Export[], secrets: Secrets, showFile: Sh
     lines.get(resource.type)!.push(exportJson(resource, texts, showFile))
   }
   const byType = [...lines].map(([type, each]) => [type, each.join('\n')] as const)
-  return { id: createHash('sha256').update(JSON.stringify(byType)).digest('hex'), byType }
+  return { id: sha256Of(JSON.stringify(byType)), byType }
 }
 
 function withFields(json: string, fields: object): string {

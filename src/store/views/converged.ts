@@ -1,6 +1,6 @@
 // The converged view. A catalog waits, with the intent and the facts that made it, until its run is reported. Catalogs
 // are ordered by when they were served, so no node's clock decides which run is the newest.
-import { hashOf } from '../content.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import type { Queries } from '../database.ts'
 import { indexNode, touchNode, unindexNode } from '../search/write.ts'
 import { convergedNode, type Convergence } from './converged-node.ts'
@@ -44,7 +44,7 @@ export async function dropAwaited(queries: Queries, certname: string, uuid: stri
 
 export async function enterView(queries: Queries, convergence: Convergence, now: number): Promise<void> {
   const { certname, intended, at } = convergence
-  const latest = { intent: intended === null ? null : hashOf(intended), run_time: Date.parse(at), reported_at: now }
+  const latest = { intent: intended === null ? null : sha256Of(intended), run_time: Date.parse(at), reported_at: now }
   await indexNode(queries, 'converged', certname, convergedNode(convergence), now)
   await queries
     .insertInto('converged_nodes')

@@ -1,5 +1,5 @@
 // The intended view, which only a deploy changes.
-import { hashOf } from '../content.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import { batchesOf, type Queries } from '../database.ts'
 import { indexNodes, unindexNode } from '../search/write.ts'
 
@@ -13,7 +13,7 @@ export async function replaceIntended(
   const known = new Map(rows.map(({ name, intent }) => [name, intent]))
   const gone = [...known.keys()].filter((name) => !nodes.has(name) && !kept.has(name))
   const changed = [...nodes]
-    .map(([name, node]) => ({ name, node, intent: hashOf(node) }))
+    .map(([name, node]) => ({ name, node, intent: sha256Of(node) }))
     .filter(({ name, intent }) => known.get(name) !== intent)
 
   for (const name of gone) await unindexNode(queries, 'intended', name)
