@@ -9,7 +9,7 @@ import { MemoryLog } from '../diagnostics/log.ts'
 import { machineName } from '../facts/index.ts'
 import { setDeadline } from '../host/deadline.ts'
 import { timerMilliseconds } from '../host/pause.ts'
-import type { Command, Invocation } from './command.ts'
+import { isOn, type Command, type Invocation } from './command.ts'
 import { interruptibly } from './run-output/interruption.ts'
 import { RunOutput } from './run-output/run-output.ts'
 import { closingWords, summaryTable } from './run-output/summary.ts'
@@ -50,10 +50,9 @@ async function runOnce({ flags, settings, terminal }: Invocation): Promise<numbe
   }).finally(() => log.clear())
   log.say('notice', closingWords(report))
   if (settings.get('summarize')) terminal.print(summaryTable(report))
-  const isSet = (flag: string): boolean => flags.get(flag) === 'true'
   return exitCodeOf(report, {
-    detailed: isSet('test') || isSet('detailed-exitcodes'),
-    failOnDrift: isSet('fail-on-drift'),
+    detailed: isOn(flags, 'test') || isOn(flags, 'detailed-exitcodes'),
+    failOnDrift: isOn(flags, 'fail-on-drift'),
   })
 }
 
@@ -127,14 +126,14 @@ Without --onetime or --test it stays in the foreground and runs every runinterva
 
   run(invocation) {
     const { flags, operands, settings, terminal } = invocation
-    const [disabling, enabling] = [flags.get('disable') === 'true', flags.get('enable') === 'true']
+    const [disabling, enabling] = [isOn(flags, 'disable'), isOn(flags, 'enable')]
     if (disabling && enabling) throw problem('usage', 'agent takes --disable or --enable, not both')
     if (!disabling && operands.length > 0) throw problem('usage', `agent does not take '${operands[0]}'`)
     terminal.notices = 'stdout'
     if (disabling) disable(settings, operands.join(' '))
     if (enabling) enable(settings)
     if (disabling || enabling) return 0
-    if (flags.get('test') === 'true') {
+    if (isOn(flags, 'test')) {
       settings.imply(testSettings)
       if (!terminal.shows('info')) terminal.level = 'info'
     }

@@ -6,7 +6,7 @@ import { exitCodeOf } from '../catalog/report.ts'
 import { diskFiles, readSource } from '../code/files.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
-import { siteSettingNames, type Command } from './command.ts'
+import { isOn, siteSettingNames, type Command } from './command.ts'
 import { sendLogsTo } from './log-destinations.ts'
 import { interruptibly } from './run-output/interruption.ts'
 import { RunOutput } from './run-output/run-output.ts'
@@ -57,7 +57,7 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
     const written = text === undefined ? undefined : new Source('-e', text)
     const code = given === 0 && !isTerminal(0) ? standardInput() : written
 
-    const testing = flags.get('test') === 'true'
+    const testing = isOn(flags, 'test')
     if (testing && !terminal.shows('info')) terminal.level = 'info'
     terminal.notices = 'stdout'
     const log = new RunOutput(terminal)
@@ -71,14 +71,14 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
       const apply = new Apply(site)
       const catalog = apply.catalog(saved)
       log.mask = apply.mask
-      if (flags.get('write-catalog-summary') === 'true') apply.writeSummary(catalog)
+      if (isOn(flags, 'write-catalog-summary')) apply.writeSummary(catalog)
       const report = await interruptibly(log, (signal) =>
         apply.run(catalog, { signal, ...(testing && { showDiff: true }) }),
       )
       log.say('notice', closingWords(report))
       if (settings.get('summarize')) terminal.print(summaryTable(report))
-      const detailed = testing || flags.get('detailed-exitcodes') === 'true'
-      return exitCodeOf(report, { detailed, failOnDrift: flags.get('fail-on-drift') === 'true' })
+      const detailed = testing || isOn(flags, 'detailed-exitcodes')
+      return exitCodeOf(report, { detailed, failOnDrift: isOn(flags, 'fail-on-drift') })
     } finally {
       log.clear()
       site.close()

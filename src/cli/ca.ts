@@ -5,8 +5,9 @@ import { allStatuses, statusOf, type CertificateStatus } from '../ca/status.ts'
 import { storePlaceNames } from '../code/settings/store.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Store } from '../store/store.ts'
-import type { Command, Invocation } from './command.ts'
-import { actionOf, forEachName, harmless, wantsJson, withStore } from './store-commands.ts'
+import { isOn, wantsJson, type Command, type Invocation } from './command.ts'
+import { harmless } from './plain-text.ts'
+import { actionOf, forEachName, withStore } from './store-commands.ts'
 
 type Action = (store: Store, names: readonly string[], invocation: Invocation) => Promise<number>
 
@@ -40,7 +41,7 @@ function listing(statuses: readonly CertificateStatus[]): string[] {
 const list: Action = async ({ certificates }, names, invocation) => {
   const { flags, settings, terminal } = invocation
   const shortNames = readShortNames(settings.get('trusted_oid_mapping_file'))
-  const isAll = flags.get('all') === 'true'
+  const isAll = isOn(flags, 'all')
   const statuses = names.length > 0 ? [] : await allStatuses(certificates, shortNames, isAll ? undefined : 'requested')
   const code = await forEachName(names, invocation, async (name) => {
     const status = await statusOf(certificates, name, shortNames)
@@ -119,7 +120,7 @@ Run it as the server's user, with the server's --vardir, --statedir or --databas
     const names = [...operands.slice(1), ...(flags.get('certname')?.split(',') ?? [])].map((name) =>
       name.trim().toLowerCase(),
     )
-    const isAll = flags.get('all') === 'true'
+    const isAll = isOn(flags, 'all')
     if (isAll && (names.length > 0 || (action !== list && action !== sign)))
       throw problem('usage', '--all goes with list or sign, in place of names')
     if (!isAll && names.length === 0 && action !== list) throw problem('usage', `ca ${operands[0]} needs a node's name`)

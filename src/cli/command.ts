@@ -1,4 +1,5 @@
 import type { SettingName, Settings } from '../code/settings/settings.ts'
+import { problem } from '../diagnostics/diagnostic.ts'
 import type { Terminal } from './terminal.ts'
 
 /** A flag that is not a setting. */
@@ -13,6 +14,8 @@ export interface Flag {
 
 /** The flags that were given, with the last value of each. A switch is 'true', or 'false' as `--no-NAME`. */
 export type Flags = ReadonlyMap<string, string>
+
+export const isOn = (flags: Flags, name: string): boolean => flags.get(name) === 'true'
 
 export interface Invocation {
   readonly flags: Flags
@@ -33,6 +36,12 @@ export interface Command {
   readonly section?: 'user' | 'server' | 'agent'
   /** Gives the exit code. A `Problem` that it throws is printed, and exits 1. */
   run(invocation: Invocation): number | Promise<number>
+}
+
+export function wantsJson({ flags }: Invocation): boolean {
+  const format = flags.get('render-as') ?? 's'
+  if (format !== 's' && format !== 'json') throw problem('usage', `--render-as must be s or json, not '${format}'`)
+  return format === 'json'
 }
 
 export const nodeFlags = {

@@ -5,7 +5,8 @@ import { retire, rollBack } from '../deploy/rollback.ts'
 import { problem, warning } from '../diagnostics/diagnostic.ts'
 import { openStoreOf } from '../store/store.ts'
 import { nodeCheck } from './check-nodes.ts'
-import type { Command, Invocation } from './command.ts'
+import { isOn, type Command, type Invocation } from './command.ts'
+import { shortTime } from './plain-text.ts'
 import { agentFlag } from './review-fleet.ts'
 import { alignedRows } from './table.ts'
 
@@ -13,11 +14,11 @@ const actions = ['list', 'rollback', 'retire'] as const
 type Action = (typeof actions)[number] | undefined
 
 function actionOf({ flags, operands }: Invocation): Action {
-  const [action, other] = actions.filter((name) => flags.get(name) === 'true')
+  const [action, other] = actions.filter((name) => isOn(flags, name))
   if (other) throw problem('usage', `--${action} and --${other} cannot be used together`)
-  if (flags.get('check-nodes') === 'true' && action)
-    throw problem('usage', `--check-nodes does not go with --${action}`)
-  if (flags.has('facts-dir') && !flags.has('check-nodes')) throw problem('usage', '--facts-dir goes with --check-nodes')
+  if (isOn(flags, 'check-nodes') && action) throw problem('usage', `--check-nodes does not go with --${action}`)
+  if (flags.has('facts-dir') && !isOn(flags, 'check-nodes'))
+    throw problem('usage', '--facts-dir goes with --check-nodes')
   if (flags.has('to') && action !== 'rollback') throw problem('usage', '--to goes with --rollback')
   if (flags.has('render-as') && (action !== 'list' || flags.get('render-as') !== 'json')) {
     throw problem('usage', 'Only --list can be rendered, and only as json')
@@ -31,9 +32,9 @@ function table(rows: readonly Listed[]): string {
   const cells = rows.map(({ environment, code_id, current, since, reason, config_version }) => [
     environment,
     code_id ? shortId(code_id) : '-',
-    since.replace(/\.\d+/, ''),
+    shortTime(since),
     `${reason}${current ? ', current' : ''}`,
-    config_version?.replace(/\p{Cc}+/gu, ' ') ?? '-',
+    config_version ?? '-',
   ])
   return alignedRows([['ENVIRONMENT', 'RELEASE', 'SINCE', 'BY', 'VERSION'], ...cells])
 }
@@ -53,7 +54,7 @@ async function act(action: Action, options: DeployOptions, invocation: Invocatio
     }
   } else {
     const named = operands.length > 0 ? operands : undefined
-    const vet = flags.get('check-nodes') === 'true' ? await nodeCheck(invocation, options.store) : undefined
+    const vet = isOn(flags, 'check-nodes') ? await nodeCheck(invocation, options.store) : undefined
     const { ok } = await deploy({ ...options, environments: named, vet })
     // The server's unit has a statedir of its own, so a bare `bunraku deploy` can succeed and change nothing that is served.
     const isChosen =

@@ -5,7 +5,7 @@ import { metaparameterSection, referencePage, summaryOf } from '../catalog/types
 import { problem } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
 import type { ResourceTypeDriver } from '../resources/contract.ts'
-import type { Command } from './command.ts'
+import { isOn, type Command } from './command.ts'
 import type { Paint } from './style.ts'
 
 const width = 100
@@ -71,7 +71,7 @@ export const describeCommand: Command = {
 
   run({ flags, operands, settings, terminal }) {
     if (operands.length > 1) throw problem('usage', 'describe takes one type')
-    const name = flags.get('list') === 'true' ? undefined : operands[0]?.toLowerCase()
+    const name = isOn(flags, 'list') ? undefined : operands[0]?.toLowerCase()
     const paint = terminal.paint('stdout')
     const core = name === undefined ? undefined : coreTypeDeclaration(name)
     const site = core ? undefined : new Site({ settings, log: terminal })
@@ -82,7 +82,7 @@ export const describeCommand: Command = {
     } finally {
       site?.close()
     }
-    if (flags.get('meta') === 'true') terminal.print(forTerminal(`\n${metaparameterSection().join('\n\n')}`, paint))
+    if (isOn(flags, 'meta')) terminal.print(forTerminal(`\n${metaparameterSection().join('\n\n')}`, paint))
     return 0
   },
 }

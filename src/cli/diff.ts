@@ -4,12 +4,12 @@ import { catalogFiles } from '../review/diff/catalog-files.ts'
 import type { DiffSetup } from '../review/diff/change.ts'
 import { diffFleet, type FleetDiff } from '../review/diff/diff.ts'
 import { Sides } from '../review/diff/sides.ts'
-import type { Command, Invocation } from './command.ts'
+import { isOn, type Command, type Invocation } from './command.ts'
 import { diffJson } from './diff-output/json.ts'
 import { diffMarkdown } from './diff-output/markdown.ts'
 import { diffText } from './diff-output/text.ts'
 import type { Shown } from './diff-output/wording.ts'
-import { fleetFlags, fleetSettingNames, leftOut, nodesOf, openFleet } from './review-fleet.ts'
+import { fleetFlags, reviewSettingNames, leftOut, nodesOf, openFleet } from './review-fleet.ts'
 import { Progress } from './review-output/progress.ts'
 
 const formats = ['text', 'json', 'markdown']
@@ -73,7 +73,7 @@ Nothing on the machine changes. It exits 0 for no difference, 2 for some, and 1 
     'render-as': { placeholder: formats.join('|'), doc: "The format. Markdown fits a pull request's comment." },
     full: { doc: 'Cut no diff and no list short. JSON never does.' },
   },
-  settings: ['environment', 'basemodulepath', 'hiera_config', 'node_terminus', 'external_nodes', ...fleetSettingNames],
+  settings: ['environment', 'basemodulepath', 'hiera_config', 'node_terminus', 'external_nodes', ...reviewSettingNames],
   section: 'server',
 
   async run(invocation) {
@@ -98,7 +98,7 @@ Nothing on the machine changes. It exits 0 for no difference, 2 for some, and 1 
         ...found,
         setup,
         catalogs: flags.get('from-catalogs'),
-        isFull: flags.get('full') === 'true',
+        isFull: isOn(flags, 'full'),
       }
       if (format === 'text') diffText(shown, terminal)
       else terminal.print(format === 'json' ? diffJson(shown) : diffMarkdown(shown))

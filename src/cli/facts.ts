@@ -3,7 +3,7 @@ import { toYaml } from '../data/yaml-writer.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Hash } from '../values/hash.ts'
 import { isArray, type Value } from '../values/value.ts'
-import type { Command } from './command.ts'
+import { isOn, type Command } from './command.ts'
 import { indentedJson } from './indented-json.ts'
 
 /** A name with dots digs into a structured fact, unless a fact has that very name. */
@@ -39,7 +39,7 @@ Names pick facts, with dots for their parts. It exits 1 if one of them has no va
   run({ flags, operands, settings, terminal }) {
     const names = operands[0] === 'show' ? operands.slice(1) : operands
     const render = renderers.get(flags.get('render-as') ?? 'json')
-    const valueOnly = flags.get('value-only') === 'true'
+    const valueOnly = isOn(flags, 'value-only')
     if (!render) throw problem('usage', 'Facts can be rendered as json or yaml')
     if (valueOnly && names.length !== 1) throw problem('usage', '--value-only needs the name of one fact')
     const site = new Site({ settings, log: terminal })

@@ -22,8 +22,7 @@ export const fleetSettingNames: readonly SettingName[] = [
   'overdue_after',
 ]
 
-/** Whether the command line names a store or a server. */
-export function namesFleet(settings: Settings): boolean {
+function namesStoreOrServer(settings: Settings): boolean {
   return settings.isOnCommandLine('server') || isStoreOnCommandLine(settings)
 }
 
@@ -32,11 +31,11 @@ export async function openStoreFleet(settings: Settings): Promise<StoreFleet> {
 }
 
 /** What the command line names outweighs what is merely there. Among equals a server is first, and the files last. */
-export async function openFleetSource({ settings, terminal }: Invocation): Promise<FleetSource> {
+async function openFleetSource({ settings, terminal }: Invocation): Promise<FleetSource> {
   const namesFiles = (['inventory', 'environmentpath', 'codedir'] as const).some((name) =>
     settings.isOnCommandLine(name),
   )
-  const wantsFiles = namesFiles && !namesFleet(settings)
+  const wantsFiles = namesFiles && !namesStoreOrServer(settings)
   if (namesServer(settings) && !wantsFiles) return new ServerFleet(settings, terminal)
   const wantsStore = hasStore(settings) ? !wantsFiles : isStoreOnCommandLine(settings) && !namesFiles
   const inventory = wantsStore ? undefined : siteInventory(settings)

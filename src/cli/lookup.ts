@@ -12,12 +12,10 @@ import type { Explanation } from '../hiera/explanation.ts'
 import { parseStrategy, type Strategy } from '../hiera/strategy.ts'
 import { Hash, LazyHash } from '../values/hash.ts'
 import { inspect } from '../values/print.ts'
-import { nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
+import { isOn, nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
 import { accountOf } from './explanation/account.ts'
 import { formatOf, render, repoFlag, type Format } from './explanation/output.ts'
 import { explanationText, optionsText } from './explanation/text.ts'
-
-const isOn = (flags: Flags, name: string): boolean => flags.get(name) === 'true'
 
 function strategyOf(flags: Flags): Strategy | undefined {
   const name = flags.get('merge')

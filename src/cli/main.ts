@@ -5,7 +5,7 @@ import { error, problem, Problem, warning } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
 import { thisMachine } from '../apply/machine.ts'
 import { readArguments } from './arguments.ts'
-import type { Command } from './command.ts'
+import { isOn, type Command } from './command.ts'
 import { answerQuestion, commands, complete } from './commands.ts'
 import { commandHelp, generalHelp, settingsHelp } from './help.ts'
 import { Terminal } from './terminal.ts'
@@ -31,8 +31,7 @@ async function runCommand(name: string, args: readonly string[], terminal: Termi
   const settings = new Settings(given, thisMachine())
   const adjust = (): void => {
     terminal.colour &&= settings.get('color') !== 'false'
-    terminal.level =
-      flags.get('debug') === 'true' ? 'debug' : flags.get('verbose') === 'true' ? 'info' : settings.get('log_level')
+    terminal.level = isOn(flags, 'debug') ? 'debug' : isOn(flags, 'verbose') ? 'info' : settings.get('log_level')
   }
   // Once for what reading puppet.conf has to say, and again for what it sets.
   adjust()

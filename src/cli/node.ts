@@ -2,11 +2,11 @@ import { problem } from '../diagnostics/diagnostic.ts'
 import { nodeStates, runStatuses } from '../store/views/fleet.ts'
 import { hashIn } from '../store/views/hash-in.ts'
 import { unknownNode } from '../store/views/shown-node.ts'
-import type { Command, Invocation } from './command.ts'
+import { wantsJson, type Command, type Invocation } from './command.ts'
 import { fleetSettingNames, withFleetSource } from './fleet-source.ts'
 import { listText, nodeText } from './fleet/node-text.ts'
 import { indentedJson } from './indented-json.ts'
-import { actionOf, forEachName, wantsJson, withStore } from './store-commands.ts'
+import { actionOf, forEachName, withStore } from './store-commands.ts'
 
 type Action = (invocation: Invocation) => Promise<number>
 

@@ -1,22 +1,18 @@
 // A fault as people read it: the message, the line with a mark under the cause, the other places, and the way out.
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import { formatPlace, type Place, type Span } from '../diagnostics/source.ts'
+import { shortPath } from './plain-text.ts'
 import type { Paint, Style } from './style.ts'
 
 const maxQuoted = 120
 /** The rest of the name is bounded, or a line of `tokentoken...` would take quadratic time. */
 const holdsSecret = /Sensitive(?:\.new)?\s*\(\s*['"\d]|ENC\[|(?:passw|secret|token)\w{0,200}['"]?\s*(?:=>|=|:)\s*['"]/i
 
-/** A place below the current folder is shown relative to it. */
-function shortPlace(place: Place, cwd: string): string {
-  const text = formatPlace(place)
-  return text.startsWith(`${cwd}/`) ? text.slice(cwd.length + 1) : text
-}
-
 function quote({ source, start, end }: Span, style: Style, paint: Paint): string[] {
   const line = source.lineAt(start)
   const whole = source.lineText(line)
-  if (whole.trim() === '' || holdsSecret.test(whole)) return []
+  if (whole.trim() === '' || holdsSecret.test(whole) || withoutCredentials(whole) !== whole) return []
   const offset = start - source.offsetOfLine(line)
   const from = offset > maxQuoted - 20 ? offset - 40 : 0
   const shown = whole.slice(from, from + maxQuoted).replace(/\p{Cc}/gu, ' ')
@@ -29,18 +25,17 @@ function quote({ source, start, end }: Span, style: Style, paint: Paint): string
   ]
 }
 
-export function renderDiagnostic(
-  { severity, message, at, notes = [], help }: Diagnostic,
-  paint: Paint,
-  cwd: string,
-): string {
+export function renderDiagnostic({ severity, message, at, notes = [], help }: Diagnostic, paint: Paint): string {
   const style = severity === 'error' ? 'red' : 'yellow'
-  const lines = [`${paint(style, severity === 'error' ? 'Error:' : 'Warning:')} ${paint('bold', message)}`]
-  if (at) lines.push(`  ${paint('dim', '-->')} ${shortPlace(at, cwd)}`)
+  const placeOf = (place: Place): string => withoutCredentials(shortPath(formatPlace(place)))
+  const label = paint(style, severity === 'error' ? 'Error:' : 'Warning:')
+  const lines = [`${label} ${paint('bold', withoutCredentials(message))}`]
+  if (at) lines.push(`  ${paint('dim', '-->')} ${placeOf(at)}`)
   if (at && 'source' in at) lines.push(...quote(at, style, paint))
   for (const note of notes) {
-    lines.push(`  ${paint('cyan', 'note:')} ${note.message}${note.at ? ` (${shortPlace(note.at, cwd)})` : ''}`)
+    const where = note.at ? ` (${placeOf(note.at)})` : ''
+    lines.push(`  ${paint('cyan', 'note:')} ${withoutCredentials(note.message)}${where}`)
   }
-  if (help) lines.push(`  ${paint('green', 'help:')} ${help}`)
+  if (help) lines.push(`  ${paint('green', 'help:')} ${withoutCredentials(help)}`)
   return lines.join('\n')
 }

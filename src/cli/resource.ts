@@ -11,7 +11,7 @@ import { allOnMachine, oneOnMachine } from '../resources/inspect.ts'
 import { Hash } from '../values/hash.ts'
 import { inspect } from '../values/print.ts'
 import { Sensitive, type Value } from '../values/value.ts'
-import type { Command } from './command.ts'
+import { isOn, type Command } from './command.ts'
 import { driverNamed } from './describe.ts'
 import { interruptibly } from './run-output/interruption.ts'
 import { RunOutput } from './run-output/run-output.ts'
@@ -86,7 +86,7 @@ With attributes it first makes the resource so, and exits 1 if that fails. provi
       const byTitle = new Hash(found.map((resource) => [resource.title, new Hash(shownAttributes(resource))]))
       terminal.write(
         'stdout',
-        flags.get('to_yaml') === 'true' ? toYaml(Hash.of({ [type]: byTitle })) : found.map(asManifest).join(''),
+        isOn(flags, 'to_yaml') ? toYaml(Hash.of({ [type]: byTitle })) : found.map(asManifest).join(''),
       )
       return 0
     } finally {

@@ -8,8 +8,8 @@ import { counted } from '../diagnostics/wording.ts'
 import { nodesInFolder, nodesInSource, type Fleet, type FleetNode } from '../review/fleet/nodes.ts'
 import type { FleetTally } from '../review/fleet/runner.ts'
 import type { FleetSource } from '../store/views/fleet.ts'
-import type { Command, Invocation } from './command.ts'
-import { fleetSettingNames as sourceSettingNames, openStoreFleet } from './fleet-source.ts'
+import { isOn, type Command, type Invocation } from './command.ts'
+import { fleetSettingNames, openStoreFleet } from './fleet-source.ts'
 import { ServerFleet } from './fleet/server-fleet.ts'
 
 export const fleetFlags = {
@@ -22,8 +22,8 @@ export const fleetFlags = {
   },
 } satisfies Command['flags']
 
-export const fleetSettingNames: readonly SettingName[] = [
-  ...sourceSettingNames,
+export const reviewSettingNames: readonly SettingName[] = [
+  ...fleetSettingNames,
   'compile_workers',
   'compile_timeout',
   'compile_memory',
@@ -31,7 +31,7 @@ export const fleetSettingNames: readonly SettingName[] = [
 
 /** A vardir is also just a place for a command to keep apart in, so it counts only where it holds a store. */
 function namesSource({ flags, settings }: Invocation): boolean {
-  if (flags.get('fleet') === 'true' || settings.isOnCommandLine('server')) return true
+  if (isOn(flags, 'fleet') || settings.isOnCommandLine('server')) return true
   return isStoreOnCommandLine(settings) && hasStore(settings)
 }
 

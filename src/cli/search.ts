@@ -6,10 +6,9 @@ import { readPath, valueAt } from '../store/views/node-paths.ts'
 import { Hash } from '../values/hash.ts'
 import { toJson } from '../values/json.ts'
 import { isArray, type Value } from '../values/value.ts'
-import type { Command, Invocation } from './command.ts'
+import { isOn, wantsJson, type Command, type Invocation } from './command.ts'
 import { fleetSettingNames, withFleetSource } from './fleet-source.ts'
 import { indentedJson } from './indented-json.ts'
-import { wantsJson } from './store-commands.ts'
 import { alignedRows } from './table.ts'
 
 interface Column {
@@ -88,8 +87,8 @@ It reads a store (--vardir, --database), a server (--server), or the inventory's
     const { flags, terminal } = invocation
     const [query, isJson, chosen] = [queryOf(invocation), wantsJson(invocation), chosenColumns(invocation)]
     const paging = { offset: countOf(invocation, 'offset'), limit: countOf(invocation, 'limit') }
-    const view = flags.get('converged') === 'true' ? 'converged' : 'intended'
-    const wantsNames = flags.get('id-only') === 'true'
+    const view = isOn(flags, 'converged') ? 'converged' : 'intended'
+    const wantsNames = isOn(flags, 'id-only')
     if (wantsNames && chosen) throw problem('usage', '--id-only and --attribute do not go together')
     // A fault in the query is reported even where there is nothing to search.
     parseQuery(query)

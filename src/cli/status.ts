@@ -1,6 +1,7 @@
 import { readStatus, states, type Status } from '../agent/status.ts'
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import { problem, Problem } from '../diagnostics/diagnostic.ts'
-import type { Command } from './command.ts'
+import { wantsJson, type Command } from './command.ts'
 
 const unknown = 3
 
@@ -35,17 +36,17 @@ intervals, 2 after a failure or with no catalog, and 3 if it cannot tell.`,
   settings: ['statedir', 'runinterval'],
   section: 'agent',
 
-  run({ flags, operands, settings, terminal }) {
+  run(invocation) {
+    const { operands, settings, terminal } = invocation
     try {
-      const format = flags.get('render-as') ?? 's'
-      if (format !== 's' && format !== 'json') throw problem('usage', `--render-as must be s or json, not '${format}'`)
+      const isJson = wantsJson(invocation)
       if (operands.length > 0) throw problem('usage', `status does not take '${operands[0]}'`)
       const status = readStatus(settings, terminal)
-      terminal.print(format === 'json' ? JSON.stringify(status, null, 2) : checkLine(status))
+      terminal.print(isJson ? JSON.stringify(status, null, 2) : checkLine(status))
       return states.indexOf(status.state)
     } catch (thrown) {
       if (!(thrown instanceof Problem)) throw thrown
-      terminal.print(`UNKNOWN: ${thrown.message}`)
+      terminal.print(`UNKNOWN: ${withoutCredentials(thrown.message)}`)
       return unknown
     }
   },

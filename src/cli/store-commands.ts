@@ -17,12 +17,6 @@ export function actionOf<Action>(actions: Readonly<Record<string, Action>>, { op
   )
 }
 
-export function wantsJson({ flags }: Invocation): boolean {
-  const format = flags.get('render-as') ?? 's'
-  if (format !== 's' && format !== 'json') throw problem('usage', `--render-as must be s or json, not '${format}'`)
-  return format === 'json'
-}
-
 export async function withStore<T>({ settings }: Invocation, work: (store: Store) => Promise<T>): Promise<T> {
   const store = await openStoreOf(settings, { mustExist: true })
   try {
@@ -49,9 +43,4 @@ export async function forEachName(
     }
   }
   return code
-}
-
-/** Text from a node, which must not be able to steer the operator's terminal or fake a line. */
-export function harmless(text: string): string {
-  return text.replace(/\p{Cc}+/gu, ' ')
 }

@@ -6,7 +6,7 @@ import { backUp, restore } from '../store/backup.ts'
 import { moveStore } from '../store/move.ts'
 import { retentionOf } from '../store/retention.ts'
 import { storeOptionsOf } from '../store/store.ts'
-import type { Command, Invocation } from './command.ts'
+import { isOn, type Command, type Invocation } from './command.ts'
 import { actionOf, withStore } from './store-commands.ts'
 
 function fileOf({ operands: [action, file, extra] }: Invocation): string {
@@ -18,7 +18,7 @@ function takeNoOperand({ operands: [action, extra] }: Invocation): void {
   if (extra !== undefined) throw problem('usage', `store ${action} takes only flags`)
 }
 
-const isForced = ({ flags }: Invocation): boolean => flags.get('force') === 'true'
+const isForced = ({ flags }: Invocation): boolean => isOn(flags, 'force')
 const whereIs = (aside: string | undefined): string => (aside ? ` The store that was there is now ${aside}.` : '')
 
 const actions: Readonly<Record<string, (invocation: Invocation, statedir: string) => Promise<string>>> = {

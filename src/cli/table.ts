@@ -1,4 +1,4 @@
-import { harmless } from './store-commands.ts'
+import { harmless } from './plain-text.ts'
 
 /** Rows of cells as lines, with each column as wide as its widest cell. */
 export function alignedRows(rows: readonly (readonly string[])[]): string {

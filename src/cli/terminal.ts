@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import { logLevels, type Log, type LogLevel } from '../diagnostics/log.ts'
 import { renderDiagnostic } from './render-diagnostic.ts'
@@ -57,13 +58,16 @@ export class Terminal implements Log {
     if (!this.shows(level)) return
     const stream = logLevels.indexOf(level) < logLevels.indexOf('warning') ? this.notices : 'stderr'
     const [label, style] = labels[level]
-    this.log(level, stream, (paint) => `${paint(style, `${label}:`)} ${source ? `${source}: ` : ''}${asLine(message)}`)
+    const said = `${source ? `${source}: ` : ''}${asLine(message)}`
+    // What code prints with `notice()` and its kin is a value that it asked to see, as in Puppet.
+    const shown = source?.startsWith('Scope(') ? said : withoutCredentials(said)
+    this.log(level, stream, (paint) => `${paint(style, `${label}:`)} ${shown}`)
   }
 
   report(diagnostic: Diagnostic): void {
     if (diagnostic.severity === 'warning' && !this.shows('warning')) return
     const level = diagnostic.severity === 'warning' ? 'warning' : 'err'
-    this.log(level, 'stderr', (paint) => `${renderDiagnostic(diagnostic, paint, process.cwd())}\n`)
+    this.log(level, 'stderr', (paint) => `${renderDiagnostic(diagnostic, paint)}\n`)
   }
 
   log(level: LogLevel, stream: Stream, render: (paint: Paint) => string): void {

@@ -3,9 +3,9 @@ import { storePlaceNames } from '../code/settings/store.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
 import { rights, type Right } from '../store/tokens.ts'
-import type { Command, Invocation } from './command.ts'
-import { shortTime } from './fleet/node-text.ts'
-import { actionOf, wantsJson, withStore } from './store-commands.ts'
+import { wantsJson, type Command, type Invocation } from './command.ts'
+import { shortTime } from './plain-text.ts'
+import { actionOf, withStore } from './store-commands.ts'
 import { alignedRows } from './table.ts'
 
 type Action = (invocation: Invocation) => Promise<void>

@@ -10,7 +10,7 @@ import {
   agentFlag,
   agentOf,
   fleetFlags,
-  fleetSettingNames,
+  reviewSettingNames,
   leftOut,
   namesFleet,
   nodesOf,
@@ -109,7 +109,7 @@ Nothing on the machine changes. It exits 1 if it found an error.`,
     facts: { placeholder: 'FILE', doc: 'Check the catalog of the one node with these facts, as JSON or YAML.' },
     'render-as': { placeholder: 's|json|markdown|sarif', doc: 'The format of the result.' },
   },
-  settings: [...siteSettingNames, 'strict', 'strict_variables', ...fleetSettingNames],
+  settings: [...siteSettingNames, 'strict', 'strict_variables', ...reviewSettingNames],
   section: 'server',
 
   async run(invocation) {

@@ -6,7 +6,7 @@ import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import type { Explanation } from '../hiera/explanation.ts'
 import { hideDerivedSecrets } from '../review/why/derived-secrets.ts'
 import { explainResource, readResourceName } from '../review/why/index.ts'
-import { nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
+import { isOn, nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
 import { accountOf } from './explanation/account.ts'
 import { render, repoFlag, type Format } from './explanation/output.ts'
 import { pageOf } from './explanation/resource-lines.ts'
@@ -129,7 +129,7 @@ It exits 1 if there is no such value or resource, or the code fails.`,
       facts: flags.get('facts'),
     })
     try {
-      const asking = { site, format, isAll: flags.get('all') === 'true', terminal }
+      const asking = { site, format, isAll: isOn(flags, 'all'), terminal }
       const isResource = reference && (attribute !== undefined || namesType(subject, site))
       return isResource ? whyResource(reference, attribute, asking) : whyKey(subject, asking)
     } finally {

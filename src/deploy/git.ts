@@ -3,6 +3,7 @@
 import * as fs from 'node:fs'
 import * as path from 'node:path'
 import type { Settings } from '../code/settings/settings.ts'
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { commandFailed, run } from '../host/process.ts'
 import type { Checkout, Origin } from './source.ts'
@@ -17,8 +18,6 @@ export const withoutHookVariables: Readonly<Record<string, undefined>> = Object.
 /** As r10k names them. */
 const environmentName = (branch: string): string => branch.replace(/\W/g, '_')
 
-const withoutPasswords = (text: string): string => text.replace(/(\w:\/\/)[^/\s]*@/g, '$1')
-
 async function git(settings: Settings, cwd: string, command: string, ...args: readonly string[]): Promise<string> {
   const result = await run(['git', '-c', 'core.autocrlf=false', command, ...args], {
     cwd,
@@ -26,7 +25,7 @@ async function git(settings: Settings, cwd: string, command: string, ...args: re
     timeout: settings.get('deploy_timeout'),
     separateErrors: true,
   })
-  if (result.status !== 0) throw commandFailed(`git ${command}`, result, withoutPasswords(result.errors))
+  if (result.status !== 0) throw commandFailed(`git ${command}`, result, withoutCredentials(result.errors))
   return result.output
 }
 
@@ -74,7 +73,7 @@ export async function gitOrigin(settings: Settings, home: string): Promise<Origi
   )
   if (branches.size === 0) {
     const help = 'Nothing was deployed or retired.'
-    throw problem('no-environments', `${withoutPasswords(address)} has no branch`, undefined, { help })
+    throw problem('no-environments', `${withoutCredentials(address)} has no branch`, undefined, { help })
   }
   for (const name of fs.readdirSync(trees)) {
     if (!branches.has(name)) fs.rmSync(`${trees}/${name}`, { recursive: true, force: true })

@@ -1,4 +1,5 @@
 // The server's log: each line is one event, with fields that a program can read.
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
 import { formatPlace, locate } from '../diagnostics/source.ts'
@@ -26,10 +27,13 @@ export class ServerLog implements Log {
     return new ServerLog(this.output, { ...this.common, ...fields })
   }
 
-  event(level: LogLevel, event: string, message: string, own: Fields = {}): void {
+  event(level: LogLevel, event: string, said: string, own: Fields = {}): void {
     if (!this.output.shows(level)) return
     const time = new Date().toISOString()
-    const fields = Object.entries({ ...this.common, ...own }).filter(([, value]) => value !== undefined)
+    const message = withoutCredentials(said)
+    const fields = Object.entries({ ...this.common, ...own })
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [name, typeof value === 'string' ? withoutCredentials(value) : value])
     const line =
       this.output.format === 'json'
         ? JSON.stringify({ time, level, event, message, ...Object.fromEntries(fields) })

@@ -1,3 +1,4 @@
+import { harmless } from '../plain-text.ts'
 import { code, text, withinComment } from '../review-output/markdown.ts'
 import type { Paint } from '../style.ts'
 import type { Page } from './resource-lines.ts'
@@ -6,9 +7,6 @@ const maxPlaceWidth = 60
 /** A chain through a long `reduce` is as deep as its input is long. */
 const maxDepth = 24
 
-/** Titles and file names may hold what would move a terminal's cursor. */
-const printable = (line: string): string => line.replace(/\p{Cc}/gu, ' ')
-
 export function resourceText({ headline, lines, closing }: Page, paint: Paint): string {
   const width = lines.reduce(
     (widest, { place }) => (place.length <= maxPlaceWidth ? Math.max(widest, place.length) : widest),
@@ -16,9 +14,9 @@ export function resourceText({ headline, lines, closing }: Page, paint: Paint): 
   )
   const rows = lines.map(
     ({ place, depth, words }) =>
-      `  ${paint('cyan', printable(place).padEnd(width))}  ${'  '.repeat(Math.min(depth, maxDepth))}${printable(words)}`,
+      `  ${paint('cyan', harmless(place).padEnd(width))}  ${'  '.repeat(Math.min(depth, maxDepth))}${harmless(words)}`,
   )
-  return [paint('bold', printable(headline)), ...rows, ...(closing ? [paint('dim', closing)] : [])].join('\n')
+  return [paint('bold', harmless(headline)), ...rows, ...(closing ? [paint('dim', closing)] : [])].join('\n')
 }
 
 export function resourceMarkdown({ headline, lines, closing }: Page): string {

@@ -1,17 +1,12 @@
 import { dotted } from '../../compiler/trace/through-data.ts'
+import { cut } from '../../diagnostics/wording.ts'
 import { inspect, toText } from '../../values/print.ts'
 import { isArray, type Value } from '../../values/value.ts'
 import { Hash } from '../../values/hash.ts'
+import { shortPath } from '../plain-text.ts'
 import { maxValueWidth, type Account, type LayerAccount, type OptionAccount, type SourceAccount } from './account.ts'
 
-/** A place below the current folder is shown relative to it. */
-const shorten = (place: string): string =>
-  place.startsWith(`${process.cwd()}/`) ? place.slice(process.cwd().length + 1) : place
-
-function brief(value: Value): string {
-  const text = inspect(value)
-  return text.length > maxValueWidth ? `${text.slice(0, maxValueWidth - 3)}...` : text
-}
+const brief = (value: Value): string => cut(inspect(value), maxValueWidth)
 
 /** A long collection follows part by part. */
 const wholeIfScalar = (value: Value): string =>
@@ -32,7 +27,7 @@ function headline({ key, value, similar_key }: Account): string {
 }
 
 function mergeLines({ strategy, chosen_by, merge_option, convert_to }: Account): string[] {
-  const from = ({ entry, at }: OptionAccount): string => `the lookup_options of '${entry}' at ${shorten(at)}`
+  const from = ({ entry, at }: OptionAccount): string => `the lookup_options of '${entry}' at ${shortPath(at)}`
   const lines: string[] = []
   if (chosen_by === 'lookup_options') {
     const options = merge_option!.value instanceof Hash ? new Hash(merge_option!.value) : new Hash()
@@ -54,14 +49,14 @@ function remarkLines({ remarks }: SourceAccount): string[] {
   const lines = remarks.map((one) =>
     typeof one === 'string'
       ? one
-      : `%{${one.expression}} is ${brief(one.value)}${one.at ? `, from ${shorten(one.at)}` : ''}`,
+      : `%{${one.expression}} is ${brief(one.value)}${one.at ? `, from ${shortPath(one.at)}` : ''}`,
   )
   return [...new Set(lines)]
 }
 
 function sourceRows(source: SourceAccount, backend: string): [string, string][] {
   const { location, written, outcome, found } = source
-  const place = `    ${shorten(found?.at ?? location ?? backend)}`
+  const place = `    ${shortPath(found?.at ?? location ?? backend)}`
   const words = { 'no-file': 'no such file', 'no-key': 'no such key', 'not-asked': 'not asked' }
   const said = found ? `${outcome}: ${brief(found.value)}` : words[outcome as keyof typeof words]
   const pattern = written?.includes('%{') ? `  (from ${written})` : ''
@@ -81,22 +76,22 @@ function layerLines({ layer, module, config, levels }: LayerAccount): string[] {
     ...sources.flatMap((source) => sourceRows(source, backend)),
     ...(sources.length === 0 ? [[`    ${patterns.join(', ')}`, 'names no file'] as [string, string]] : []),
   ])
-  return [`${titles[layer]} (${shorten(config)})${levels.length === 0 ? ' has no levels' : ''}`, ...columns(rows)]
+  return [`${titles[layer]} (${shortPath(config)})${levels.length === 0 ? ' has no levels' : ''}`, ...columns(rows)]
 }
 
 function knockoutLines({ knockouts }: Account): string[] {
   return knockouts.flatMap(({ mark, removed }) => {
-    const by = `${brief(mark.value)} at ${shorten(mark.at)}`
+    const by = `${brief(mark.value)} at ${shortPath(mark.at)}`
     if (removed.length === 0) return [`${by} knocked out nothing`]
-    return removed.map(({ value, at }) => `${brief(value)} at ${shorten(at)} was knocked out by ${by}`)
+    return removed.map(({ value, at }) => `${brief(value)} at ${shortPath(at)} was knocked out by ${by}`)
   })
 }
 
 function partLines({ parts }: Account): string[] {
   return columns(
     parts.flatMap(({ path, value, at, outranks }): [string, string][] => [
-      [`  ${shorten(at)}`, (path.length === 0 ? '' : `${dotted(path)} = `) + wholeIfScalar(value)],
-      ...outranks.map((loser): [string, string] => ['', `  outranks ${brief(loser.value)} at ${shorten(loser.at)}`]),
+      [`  ${shortPath(at)}`, (path.length === 0 ? '' : `${dotted(path)} = `) + wholeIfScalar(value)],
+      ...outranks.map((loser): [string, string] => ['', `  outranks ${brief(loser.value)} at ${shortPath(loser.at)}`]),
     ]),
   )
 }
@@ -134,7 +129,7 @@ export function optionsText(account: Account, key: string | undefined, entry: st
 export function summaryText(account: Account): string {
   const sources = account.layers.flatMap(({ levels }) => levels.flatMap((level) => level.sources))
   const remarks = sources.flatMap((source) =>
-    source.found ? remarkLines(source).map((line) => `At ${shorten(source.found!.at)}, ${line}`) : [],
+    source.found ? remarkLines(source).map((line) => `At ${shortPath(source.found!.at)}, ${line}`) : [],
   )
   const plain = account.chosen_by === 'default' && !account.convert_to
   return paragraphs(

@@ -4,7 +4,7 @@ import type { NodeState, NodeSummary } from '../../store/views/fleet.ts'
 import { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
 import type { Value } from '../../values/value.ts'
-import { harmless } from '../store-commands.ts'
+import { harmless, shortTime } from '../plain-text.ts'
 import { alignedRows } from '../table.ts'
 
 type Row = readonly [label: string, value: string | null | undefined]
@@ -16,8 +16,6 @@ const states: Readonly<Record<NodeState, string>> = {
   silent: 'silent for longer than node_ttl',
   deactivated: 'deactivated, until it next asks for a catalog',
 }
-
-export const shortTime = (time: string): string => time.replace(/\.\d+/, '')
 
 const lines = (rows: readonly Row[]): string[] =>
   rows.filter(([, value]) => value).map(([label, value]) => `  ${label.padEnd(11)}  ${harmless(value!)}`)

@@ -1,5 +1,6 @@
 // The nodes that have a fault or a change in common, in a line.
 import { counted } from '../../diagnostics/wording.ts'
+import { harmless } from '../plain-text.ts'
 
 const usuallyNamed = 5
 
@@ -7,7 +8,7 @@ const usuallyNamed = 5
 export function nodeList(
   names: readonly string[],
   total: number,
-  { show = (name: string): string => name.replace(/\p{Cc}+/gu, ' '), most = usuallyNamed } = {},
+  { show = harmless, most = usuallyNamed } = {},
 ): string {
   // "And 1 more" is no shorter than the name.
   const named = names.length <= most + 1 ? names : names.slice(0, most)

@@ -4,7 +4,8 @@ import { pathToFileURL } from 'node:url'
 import { version } from '../../../package.json'
 import { locate, type Place } from '../../diagnostics/source.ts'
 import type { Finding } from '../../review/validate/findings.ts'
-import { shortPath, withNodes, type Report } from './verdict.ts'
+import { shortPath } from '../plain-text.ts'
+import { withNodes, type Report } from './verdict.ts'
 
 const sourceRoot = 'SRCROOT'
 

@@ -1,10 +1,10 @@
 // What `validate` found, as text, JSON and Markdown.
-import * as path from 'node:path'
 import type { Diagnostic, Note } from '../../diagnostics/diagnostic.ts'
 import { formatPlace, locate, type Place } from '../../diagnostics/source.ts'
 import { counted } from '../../diagnostics/wording.ts'
 import type { Finding } from '../../review/validate/findings.ts'
 import type { Verdict } from '../../review/validate/validation.ts'
+import { shortPath } from '../plain-text.ts'
 import { code, text, withinComment } from './markdown.ts'
 import { nodeList } from './nodes.ts'
 
@@ -21,9 +21,6 @@ export interface Report extends Verdict {
 
 const mostResourcesNamed = 3
 const mostNotesInComment = 45
-
-export const shortPath = (file: string, cwd: string): string =>
-  file.startsWith(`${cwd}/`) ? path.relative(cwd, file) : file
 
 const countOf = (findings: readonly Finding[], wanted: Diagnostic['severity']): number =>
   findings.filter(({ severity }) => severity === wanted).length

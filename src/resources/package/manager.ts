@@ -1,4 +1,5 @@
 import type { WantedPackage } from '../../catalog/types/package.ts'
+import { withoutCredentials } from '../../diagnostics/credentials.ts'
 import { Problem, problem } from '../../diagnostics/diagnostic.ts'
 import { runOrFail, type RunOptions } from '../../host/process.ts'
 import { highest, isRange, satisfies, type VersionOrder } from './versions.ts'
@@ -62,6 +63,6 @@ export async function packageTool(wanted: Package, command: readonly string[], o
     })
   } catch (error) {
     if (!(error instanceof Problem)) throw error
-    throw problem(error.diagnostics[0]!.code, error.message.replace(/(?<=:\/\/)[^/@\s]+@/g, '[redacted]@'))
+    throw problem(error.diagnostics[0]!.code, withoutCredentials(error.message))
   }
 }

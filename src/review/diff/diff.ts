@@ -5,6 +5,7 @@ import type { Settings } from '../../code/settings/settings.ts'
 import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { formatPlace } from '../../diagnostics/source.ts'
 import type { Fleet, FleetNode } from '../fleet/nodes.ts'
+import { publishable } from '../fleet/publishable.ts'
 import { runFleet, type FleetRun, type FleetTally } from '../fleet/runner.ts'
 import type { Cause, Change, DiffSetup, NodeDiff, Side, SidedFault } from './change.ts'
 import { Grouping, type Shared } from './grouping.ts'
@@ -123,7 +124,10 @@ export async function diffFleet({ unknown = [], ...run }: DiffOptions): Promise<
   return {
     nodes: { total: tally.done + unknown.length, changed: [...changed].sort(), failed: [...failed].sort() },
     groups: groupsOf(changes.all(), withheld),
-    faults: [...faults.all().map(({ item, nodes }) => ({ ...item, nodes })), ...general],
+    faults: [
+      ...faults.all().map(({ item, nodes }) => ({ ...item, fault: publishable(item.fault), nodes })),
+      ...general,
+    ],
     puppetfile: from ? puppetfileChanges(from, to) : [],
     plugins: from ? changedPlugins(from, to) : [],
     tally,

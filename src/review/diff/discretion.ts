@@ -3,6 +3,7 @@ import { parseReference } from '../../catalog/catalog.ts'
 import { coreTypeDeclaration } from '../../catalog/types/index.ts'
 import { holdsSensitive, secretsOf } from '../../converge/secrets.ts'
 import type { Trace } from '../../compiler/trace/trace.ts'
+import { withoutCredentials } from '../../diagnostics/credentials.ts'
 import { redacted } from '../../diagnostics/wording.ts'
 import { Secrets } from '../../hiera/secrets.ts'
 import type { Build } from './build.ts'
@@ -55,7 +56,7 @@ export class Masks {
     const inside = new Secrets()
     for (const secret of this.longer) if (wholes.some((whole) => whole.includes(secret))) inside.add(secret)
     for (const secret of more) inside.add(secret)
-    return this.everywhere.mask(inside.mask(text))
+    return withoutCredentials(this.everywhere.mask(inside.mask(text)))
   }
 
   reference(text: string): string {

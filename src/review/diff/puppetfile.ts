@@ -3,6 +3,7 @@ import * as fs from 'node:fs'
 import { diskFiles } from '../../code/files.ts'
 import type { Module } from '../../code/module.ts'
 import { declaredModules } from '../../deploy/puppetfile.ts'
+import { withoutCredentials } from '../../diagnostics/credentials.ts'
 import type { Side } from './change.ts'
 
 export interface PuppetfileChange {
@@ -31,7 +32,7 @@ export function modulesOf(side: Side): Map<string, { readonly line: number; read
 const meaningOf = (text: string | undefined): string | undefined => text?.replace(/\s/g, '').replaceAll('"', "'")
 
 /** An address of git may hold a token. */
-const shown = (text: string | undefined): string | undefined => text?.replace(/(\w:\/\/)[^/\s]*@/g, '$1')
+const shown = (text: string | undefined): string | undefined => text && withoutCredentials(text)
 
 function otherLines(side: Side): string | undefined {
   return meaningOf(

@@ -1,6 +1,7 @@
 // Faults, each told once, with the nodes that have it.
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { formatPlace, locate } from '../../diagnostics/source.ts'
+import { publishable, publishableText } from '../fleet/publishable.ts'
 
 export interface Finding extends Diagnostic {
   /** Sorted. None where the fault was found in the files alone. */
@@ -47,14 +48,6 @@ function joined(groups: Iterable<Group>): Group[] {
   return [...byKey.values()]
 }
 
-/** Facts are a node's to choose, and may be repeated in a message. They must not steer a terminal. */
-const clean = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, ' ')
-
-function harmless(fault: Diagnostic): Diagnostic {
-  const notes = fault.notes?.map((note) => ({ ...note, message: clean(note.message) }))
-  return { ...fault, message: clean(fault.message), help: fault.help && clean(fault.help), notes }
-}
-
 function inOrder(a: Finding, b: Finding): number {
   const [first, second] = [a.at && locate(a.at), b.at && locate(b.at)]
   return (
@@ -88,9 +81,9 @@ export class Findings {
   /** Errors first, then by place. */
   list(): Finding[] {
     const findings = joined(this.groups.values()).map(({ fault, nodes, subjects }) => ({
-      ...harmless(fault),
+      ...publishable(fault),
       nodes: [...nodes].sort(),
-      alike: [...subjects].filter((subject) => subject !== '' && subject !== subjectOf(fault)).map(clean),
+      alike: [...subjects].filter((subject) => subject !== '' && subject !== subjectOf(fault)).map(publishableText),
     }))
     return findings.sort(inOrder)
   }
