@@ -1,7 +1,8 @@
 // What every route of Puppet's protocol reads from a request, and how it answers.
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { promisify } from 'node:util'
-import { constants, gzip } from 'node:zlib'
+import { gzip } from 'node:zlib'
+import { gzipOptions, shortestCompressed, type Body } from './compression.ts'
 import { badRequest, Refusal } from './refusal.ts'
 
 export const megabyte = 2 ** 20
@@ -53,18 +54,18 @@ export function objectIn(text: string, what: string): Readonly<Record<string, un
 export const isObject = (data: unknown): data is Readonly<Record<string, unknown>> =>
   typeof data === 'object' && data !== null && !Array.isArray(data)
 
+export const acceptsGzip = ({ headers }: FastifyRequest): boolean =>
+  /\bgzip\b(?!;q=0(?![.\d]))/.test(headers['accept-encoding'] ?? '')
+
+export function sendBody(reply: FastifyReply, type: string, { bytes: body, isGzipped }: Body): FastifyReply {
+  if (isGzipped) reply.header('content-encoding', 'gzip')
+  return reply.type(`${type}; charset=utf-8`).send(body)
+}
+
 const compress = promisify(gzip)
-const shortestCompressed = 8192
 
 export async function sendText(reply: FastifyReply, type: string, text: string): Promise<FastifyReply> {
-  const body = Buffer.from(text)
-  reply.type(`${type}; charset=utf-8`)
-  if (
-    body.length < shortestCompressed ||
-    !/\bgzip\b(?!;q=0(?![.\d]))/.test(reply.request.headers['accept-encoding'] ?? '')
-  )
-    return reply.send(body)
-  // The fastest level already takes nine tenths off a catalog.
-  const packed = await compress(body, { level: constants.Z_BEST_SPEED, chunkSize: 256 * 1024 })
-  return reply.header('content-encoding', 'gzip').send(packed)
+  const plain = Buffer.from(text)
+  const isGzipped = plain.length >= shortestCompressed && acceptsGzip(reply.request)
+  return sendBody(reply, type, { bytes: isGzipped ? await compress(plain, gzipOptions) : plain, isGzipped })
 }

@@ -117,7 +117,7 @@ export async function serve(options: ServerOptions): Promise<void> {
   const store = await openStoreOf(settings)
   const forWorkers: PoolOptions = { settings, log, answer: (question) => answerFleet(store, settings, question) }
   const [pool, explainer] = [new CompilePool(forWorkers), new Explainer(forWorkers)]
-  const releases = new ServedReleases(store, statedir, log, () => pool.renew())
+  const releases = new ServedReleases(store, statedir, log, () => [pool, explainer].forEach((each) => each.renew()))
   // The CA's key is made on another thread, and a worker boots, while this thread deploys and loads its libraries.
   const opening = openAuthority({ store, settings, log, certname })
   // It looks before the first deploy does, so that no change falls between the two.

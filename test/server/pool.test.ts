@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import * as fs from 'node:fs'
 import { test } from 'node:test'
+import { gunzipSync } from 'node:zlib'
 import { thisMachine } from '../../src/apply/machine.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
@@ -15,7 +16,8 @@ function poolWith(t, flags = {}) {
   )
   const pool = new CompilePool({ settings, log: new MemoryLog(), program: `${projectRoot}/dist/bunraku.cjs` })
   t.after(() => pool.close())
-  return pool
+  const compile = pool.compile.bind(pool)
+  return Object.assign(pool, { compile: (job, describeFiles = async () => '') => compile(job, describeFiles) })
 }
 
 function jobOf(site, { files = {}, facts = {}, ...more } = {}) {
@@ -101,11 +103,38 @@ test("Puppet's agent is refused what it would choke on, and ours is left to judg
   }
 })
 
-test('the resources that name files of the server are listed', async (t) => {
-  const { sourced } = await poolWith(t).compile(
-    jobOf("file { '/a': source => ['/local', 'puppet:///modules/m/a'], recurse => true; '/b': source => '/local' }"),
-  )
-  assert.deepEqual(sourced, [
-    { type: 'File', title: '/a', sources: ['/local', 'puppet:///modules/m/a'], options: { recurse: 'true' } },
-  ])
+test('a catalog leaves its worker as it is to be sent, with the metadata of the files that it names', async (t) => {
+  const pool = poolWith(t)
+  const site = `file { '/a': source => ['/local', 'puppet:///modules/m/a'], recurse => true; '/b': source => '/local' }
+    notify { n: message => [Binary('YQ=='), '${'é'.repeat(9000)}'] }`
+  const describeFiles = async (sourced) => `,"asked":${JSON.stringify(sourced)}`
+  for (const [richData, gzip] of [
+    [true, true],
+    [false, false],
+  ]) {
+    const { body } = (await pool.compile(jobOf(site, { accepted: { richData, gzip } }), describeFiles)).catalog
+    assert.equal(body.isGzipped, gzip)
+    const { asked, resources } = JSON.parse(gzip ? gunzipSync(body.bytes) : body.bytes)
+    assert.deepEqual(asked, [
+      { type: 'File', title: '/a', sources: ['/local', 'puppet:///modules/m/a'], options: { recurse: 'true' } },
+    ])
+    const binary = richData ? { __ptype: 'Binary', __pvalue: 'YQ==' } : 'YQ=='
+    assert.deepEqual(resources.at(-1).parameters.message, [binary, 'é'.repeat(9000)])
+  }
+})
+
+test('a fault has its file and line, and not the text of that line', async (t) => {
+  const { diagnostics } = await poolWith(t).compile(jobOf("fail('no') # hunter2"))
+  assert.deepEqual(diagnostics[0].at, { file: '/env/site.pp', line: 1 })
+})
+
+test('a worker that is renewed finishes its compile, and does no other', async (t) => {
+  const pool = poolWith(t)
+  const job = jobOf("notice(inline_template('<%= Process.ppid %>'))")
+  const first = said(await pool.compile(job))
+  const second = pool.compile(job)
+  await new Promise(setImmediate)
+  pool.renew()
+  assert.deepEqual(said(await second), first)
+  assert.notDeepEqual(said(await pool.compile(job)), first)
 })

@@ -16,14 +16,18 @@ function quotedLine({ source, start, end }: Span): QuotedLine {
   return { file: source.path, line, text, from: start - offset, to: Math.min(end - offset, text.length) }
 }
 
-/** `shown` rewrites paths, in places and in messages. */
-export function portable(diagnostic: Diagnostic, shown = (text: string): string => text): Diagnostic {
+/** `shown` rewrites paths, in places and in messages. What goes to a log or to a node is not to be `quoted`. */
+export function portable(
+  diagnostic: Diagnostic,
+  shown = (text: string): string => text,
+  { quoted = true } = {},
+): Diagnostic {
   const { message, at, notes, help } = diagnostic
   const moved = (place: FileLine): FileLine => ({ ...place, file: shown(place.file) })
   return {
     ...diagnostic,
     message: shown(message),
-    at: at && moved('source' in at ? quotedLine(at) : at),
+    at: at && moved(quoted && 'source' in at ? quotedLine(at) : locate(at)),
     notes: notes?.map((note) => ({ message: shown(note.message), at: note.at && moved(locate(note.at)) })),
     help: help && shown(help),
   }

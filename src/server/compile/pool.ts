@@ -2,9 +2,18 @@ import type { Settings } from '../../code/settings/settings.ts'
 import type { FleetQuestion } from '../../compiler/fleet.ts'
 import type { Log } from '../../diagnostics/log.ts'
 import { compileFailure, defaultWorkers, WorkerProcess } from '../../host/worker-process.ts'
-import type { CompileJob, CompileOutcome } from './job.ts'
+import type { CompileJob, CompileOutcome, CompileQuestion, SourcedResource } from './job.ts'
 
-type Worker = WorkerProcess<CompileJob, CompileOutcome, FleetQuestion>
+/** Gives the fields that make a catalog static. */
+export type DescribeFiles = (sourced: readonly SourcedResource[]) => Promise<string>
+
+interface Worker {
+  readonly process: WorkerProcess<CompileJob, CompileOutcome, CompileQuestion>
+  /** It finishes the compile that it has, and is given no other. */
+  isRetired: boolean
+  /** That of the compile that it has. */
+  describeFiles?: DescribeFiles | undefined
+}
 
 export class Overloaded extends Error {
   /** In seconds. */
@@ -17,7 +26,7 @@ export interface PoolOptions {
   readonly settings: Settings
   readonly log: Log
   /** Asks the store what a compile wants to know of other nodes. */
-  readonly answer?: ((question: FleetQuestion) => Promise<string>) | undefined
+  readonly answer: (question: FleetQuestion) => Promise<string>
   /** The `bunraku` program, where it is not the one that is running. */
   readonly program?: string | undefined
 }
@@ -51,12 +60,15 @@ export class CompilePool {
   }
 
   /** A compile that fails, passes its deadline or kills its worker is an outcome with an error. */
-  async compile(job: CompileJob): Promise<CompileOutcome> {
+  async compile(job: CompileJob, describeFiles: DescribeFiles): Promise<CompileOutcome> {
     await this.turn()
     try {
       if (this.closed) throw this.overloaded()
       const worker = this.takeWorker()
+      worker.describeFiles = describeFiles
       const outcome = await this.compileOn(worker, job)
+      worker.describeFiles = undefined
+      if (worker.process.jobs >= maxCompiles) worker.isRetired = true
       this.usualSeconds += (outcome.seconds - this.usualSeconds) / 10
       this.idle.push(worker)
       return outcome
@@ -69,22 +81,22 @@ export class CompilePool {
 
   /** Has each worker replaced before its next compile, since what it has loaded may be wrong. */
   renew(): void {
-    for (const worker of this.workers) worker.jobs = maxCompiles
+    for (const worker of this.workers) worker.isRetired = true
   }
 
   async close(): Promise<void> {
     this.closed = true
-    await Promise.all([...this.workers].map((worker) => worker.end()))
+    await Promise.all([...this.workers].map((worker) => worker.process.end()))
   }
 
   private async compileOn(worker: Worker, job: CompileJob): Promise<CompileOutcome> {
     const limit = this.options.settings.get('compile_timeout')
     const began = performance.now()
-    const ending = await worker.run(job, limit)
+    const ending = await worker.process.run(job, limit)
     if ('result' in ending) return ending.result
     const seconds = (performance.now() - began) / 1000
     const diagnostics = [compileFailure(ending, limit)]
-    return { catalog: undefined, uuid: '', sourced: [], diagnostics, messages: [], seconds }
+    return { catalog: undefined, diagnostics, messages: [], seconds }
   }
 
   private async turn(): Promise<void> {
@@ -104,22 +116,23 @@ export class CompilePool {
 
   private takeWorker(): Worker {
     for (let worker = this.idle.pop(); worker; worker = this.idle.pop()) {
-      if (worker.isUsable && worker.jobs < maxCompiles) return worker
-      void worker.end().then(() => this.workers.delete(worker))
+      if (worker.process.isUsable && !worker.isRetired) return worker
+      void worker.process.end().then(() => this.workers.delete(worker))
     }
     return this.startWorker()
   }
 
   private startWorker(): Worker {
     const { settings, log, program, answer } = this.options
-    const worker: Worker = new WorkerProcess({
+    const process: Worker['process'] = new WorkerProcess({
       program,
       argument: '--compile-worker',
       memoryLimit: settings.get('compile_memory'),
       setup: settings.export(),
-      answer,
+      answer: (question) => (question.kind === 'metadata' ? worker.describeFiles!(question.sourced) : answer(question)),
       onDeath: (how) => log.say('warning', `A compile worker ended (${how}), and will be replaced`),
     })
+    const worker: Worker = { process, isRetired: false }
     this.workers.add(worker)
     return worker
   }

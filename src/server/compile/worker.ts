@@ -7,19 +7,19 @@ import { asFactsOf, sentFacts, trustedData } from '../../apply/node-data.ts'
 import { puppetVersion } from '../../catalog/report-shapes.ts'
 import { Settings, type ExportedSettings } from '../../code/settings/settings.ts'
 import type { Compiler, NodeData } from '../../compiler/compiler.ts'
-import type { AskFleet, FleetQuestion } from '../../compiler/fleet.ts'
 import { environmentOf, inventoryOf } from '../../deploy/environment.ts'
 import { error, Problem, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../diagnostics/log.ts'
-import { locate, type Place } from '../../diagnostics/source.ts'
 import { machineName } from '../../facts/index.ts'
 import { serveJobs } from '../../host/worker-process.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
 import { nodeHash } from '../../inventory/node.ts'
+import { portable } from '../../review/fleet/portable.ts'
 import { packCatalog } from '../../store/catalogs/pack.ts'
 import { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
-import type { CompileJob, CompileOutcome } from './job.ts'
+import { deliverable } from './delivery.ts'
+import type { CompiledCatalog, CompileJob, CompileOutcome, CompileQuestion } from './job.ts'
 import { faultsForPuppet } from './puppet-check.ts'
 import { sourcedResources } from './sourced.ts'
 
@@ -30,20 +30,6 @@ const maxMessages = 200
 
 /** A release keeps each file below its folder at the path that it was deployed from, which is the one people know. */
 export const asDeployed = (text: string, folder: string): string => text.replaceAll(`${folder}/`, '/')
-
-/** A span holds its whole file, so it becomes a file and a line. */
-export function portable(diagnostic: Diagnostic, folder: string): Diagnostic {
-  const shown = (text: string): string => asDeployed(text, folder)
-  const place = (at: Place | undefined): Place | undefined => at && { ...locate(at), file: shown(locate(at).file) }
-  const { message, at, notes, help } = diagnostic
-  return {
-    ...diagnostic,
-    message: shown(message),
-    at: place(at),
-    notes: notes?.map((note) => ({ ...note, at: place(note.at) })),
-    help: help && shown(help),
-  }
-}
 
 export const faultsOf = (thrown: unknown): readonly Diagnostic[] =>
   thrown instanceof Problem ? thrown.diagnostics : [error('internal', `A fault in bunraku: ${String(thrown)}`)]
@@ -57,7 +43,7 @@ export class Worker {
 
   constructor(
     private readonly settings: Settings,
-    private readonly askFleet: AskFleet,
+    private readonly ask: (question: CompileQuestion) => string,
   ) {
     this.name = settings.get('certname') || machineName()
   }
@@ -65,21 +51,22 @@ export class Worker {
   run(job: CompileJob): CompileOutcome {
     const began = performance.now()
     const log = new MemoryLog()
-    let result: Pick<CompileOutcome, 'catalog' | 'uuid' | 'sourced'> = { catalog: undefined, uuid: '', sourced: [] }
+    let catalog: CompiledCatalog | undefined
     let faults: readonly Diagnostic[] = []
     try {
-      result = this.compile(job, log)
+      catalog = this.compile(job, log)
     } catch (thrown) {
       faults = faultsOf(thrown)
     }
+    const shown = (text: string): string => asDeployed(text, job.release.folder)
     const diagnostics = [...faults, ...log.diagnostics]
       .slice(0, maxMessages)
-      .map((each) => portable(each, job.release.folder))
+      .map((each) => portable(each, shown, { quoted: false }))
     const messages = log.entries.filter(({ level }) => level !== 'debug' || this.settings.get('log_level') === 'debug')
     return {
-      ...result,
+      catalog,
       diagnostics,
-      messages: messages.slice(0, maxMessages),
+      messages: messages.slice(0, maxMessages).map((entry) => ({ ...entry, message: shown(entry.message) })),
       seconds: (performance.now() - began) / 1000,
     }
   }
@@ -91,26 +78,26 @@ export class Worker {
     code.serveFacts(node.facts)
     code.startRuby()
     const compiler = code.startCompile(node, log, {
-      askFleet: this.askFleet,
+      askFleet: this.ask,
       inventory: this.inventoryOf(job),
       isInventoryIndexed: true,
     })
     return { code, compiler }
   }
 
-  private compile(job: CompileJob, log: MemoryLog): Omit<CompileOutcome, 'diagnostics' | 'messages' | 'seconds'> {
-    const { release } = job
+  private compile(job: CompileJob, log: MemoryLog): CompiledCatalog {
+    const { release, accepted = { richData: true, gzip: false } } = job
     const { code, compiler } = this.begin(job, log)
     const catalog = code.compile(compiler, { version: release.configVersion, codeId: job.isStatic ? release.id : null })
     const faults = job.forPuppet ? faultsForPuppet(catalog, compiler) : []
     if (faults.length > 0) throw compiler.hiera.session.secrets.maskThrown(new Problem(faults))
     const { json, packed } = packCatalog(catalog, compiler, (file) => asDeployed(file, release.folder))
+    const sourced = job.isStatic ? sourcedResources(catalog) : []
+    const metadata = sourced.length > 0 ? this.ask({ kind: 'metadata', sourced }) : ''
     return {
-      catalog: json,
+      body: deliverable(json, metadata, accepted),
       packed,
-      uuid: catalog.uuid,
       intent: compiler.intended && toJson(nodeHash(compiler.intended)),
-      sourced: sourcedResources(catalog),
     }
   }
 
@@ -161,7 +148,7 @@ export class Worker {
 }
 
 export function serveCompiles(): void {
-  serveJobs<ExportedSettings, CompileJob, FleetQuestion>((exported, ask) => {
+  serveJobs<ExportedSettings, CompileJob, CompileQuestion>((exported, ask) => {
     const worker = new Worker(Settings.import(exported, thisMachine()), ask)
     return (job) => worker.run(job)
   })

@@ -1,11 +1,9 @@
 // A node's catalog, and the two things that it is made from: the node's facts and its place in the fleet.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import { unescape } from 'node:querystring'
-import { parseJson } from '../../data/json.ts'
 import { problem, Problem } from '../../diagnostics/diagnostic.ts'
-import { Source } from '../../diagnostics/source.ts'
 import type { CheckedOutRelease } from '../../store/release.ts'
-import { fromRichData, toJson } from '../../values/json.ts'
+import { sha256Of } from '../../values/sha256.ts'
 import type { Classified } from '../classifier.ts'
 import { namedNode, signedClient } from '../client.ts'
 import type { CompileJob, CompileOutcome } from '../compile/job.ts'
@@ -13,6 +11,7 @@ import { isChecksumType } from '../files/checksum.ts'
 import { intendedEnvironment, inventoryFor, inventoryRelease } from '../intent.ts'
 import { badRequest, Busy, refusedEnvironment, serverError } from '../refusal.ts'
 import {
+  acceptsGzip,
   bodyOf,
   environmentIn,
   formatFor,
@@ -22,6 +21,7 @@ import {
   megabyte,
   objectIn,
   queryOf,
+  sendBody,
   sendText,
 } from '../requests.ts'
 import type { ServedRelease } from '../served-releases.ts'
@@ -74,24 +74,30 @@ async function environmentOf(
   return fallback
 }
 
-/** For a client that has not asked for rich data, which would take its tagged hashes for the values themselves. */
-function withoutRichData(catalog: string): string {
-  return catalog.includes('"__ptype"') ? toJson(fromRichData(parseJson(new Source('catalog', catalog)).value)) : catalog
-}
-
 async function compile(
   { pool, log: common, metrics }: Services,
-  { warnings }: ServedRelease,
+  { warnings, metadata }: ServedRelease,
   job: CompileJob,
+  checksumType: string,
 ): Promise<CompileOutcome> {
   const { environment, id } = job.release
   const log = common.with({ node: job.certname, environment })
-  const outcome = await pool.compile(job)
-  for (const { level, message, source } of outcome.messages) log.say(level, message, source)
+  const outcome = await pool.compile(job, (sourced) =>
+    metadata.fields(sourced, checksumType).catch(({ message }: Error) => {
+      throw problem('internal', `A file that the catalog names could not be read: ${message}`)
+    }),
+  )
+  const once = (message: string, at: unknown, write: () => void): Promise<void> =>
+    warnings.get(sha256Of(JSON.stringify([message, at])), async () => write())
+  for (const { level, message, source } of outcome.messages) {
+    const say = (): void => log.say(level, message, source)
+    // A warning with no source is Ruby's, such as a deprecation. What a manifest says is about the node.
+    if (level === 'warning' && source === undefined) await once(message, undefined, say)
+    else say()
+  }
   for (const diagnostic of outcome.diagnostics) {
-    const { severity, message, at } = diagnostic
-    if (severity === 'error') log.report(diagnostic)
-    else await warnings.get(JSON.stringify([message.slice(0, 500), at]), async () => log.report(diagnostic))
+    if (diagnostic.severity === 'error') log.report(diagnostic)
+    else await once(diagnostic.message, diagnostic.at, () => log.report(diagnostic))
   }
   const fields = { code_id: id, seconds: Number(outcome.seconds.toFixed(3)) }
   metrics.compileSeconds.observe(outcome.seconds)
@@ -122,7 +128,7 @@ async function serveCatalog(services: Services, request: FastifyRequest, reply: 
   const forPuppet = !isOurAgent(request)
   const isStatic = !forPuppet || (settings.get('static_catalogs') && form.get('static_catalog') !== 'false')
   const compiledFacts = facts ?? (await store.nodes.facts(certname)) ?? JSON.stringify({ name: certname, values: {} })
-  const { catalog, uuid, intent, packed, sourced, diagnostics } = await compile(services, served, {
+  const job: CompileJob = {
     release: { id, environment, layout, folder, configVersion: await store.releases.configVersionOf(id) },
     inventory: inventoryFor(inventory, served.release),
     certname,
@@ -131,28 +137,28 @@ async function serveCatalog(services: Services, request: FastifyRequest, reply: 
     classification: classified?.text,
     forPuppet,
     isStatic,
-  })
+    accepted: { richData: format === richJson, gzip: acceptsGzip(request) },
+  }
+  const checksumType = form.get('checksum_type')?.split('.').find(isChecksumType) ?? 'sha256'
+  const { catalog, diagnostics } = await compile(services, served, job, checksumType)
   if (catalog === undefined) {
     if (await releases.wasDamaged(served)) throw new Busy('the files of a release are being mended', 1)
     // They are what an operator needs to find out why.
     if (facts !== undefined) await store.nodes.saveFacts(certname, facts)
     throw serverError(new Problem(diagnostics.filter(({ severity }) => severity === 'error')))
   }
+  const { body, packed, intent } = catalog
   await store.nodes.recordCatalog(certname, {
     environment,
     release: id,
     facts,
-    uuid,
+    uuid: packed.uuid,
     intent,
     compiledFacts,
     packed,
     extensions,
   })
-
-  const checksumType = form.get('checksum_type')?.split('.').find(isChecksumType) ?? 'sha256'
-  const metadata = isStatic ? await served.metadata.fields(sourced, checksumType) : ''
-  const text = format === richJson ? catalog : withoutRichData(catalog)
-  return sendText(reply, format, metadata ? `${text.slice(0, text.lastIndexOf('}'))}${metadata}}` : text)
+  return sendBody(reply, format, body)
 }
 
 export function catalogRoutes(app: FastifyInstance, services: Services): void {

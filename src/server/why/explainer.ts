@@ -35,6 +35,7 @@ export class Explainer {
   private line: Promise<unknown> = Promise.resolve()
   private questions = 0
   private idle: NodeJS.Timeout | undefined
+  private isRetired = false
   private isClosed = false
 
   constructor(private readonly options: PoolOptions) {}
@@ -53,6 +54,11 @@ export class Explainer {
     }
   }
 
+  /** Has the next question traced by a new process, since what this one has loaded may be wrong. */
+  renew(): void {
+    this.isRetired = true
+  }
+
   async close(): Promise<void> {
     this.isClosed = true
     await this.worker?.end()
@@ -60,7 +66,13 @@ export class Explainer {
 
   private async answer({ key, job }: Subject, question: WhyQuestion): Promise<string> {
     const { settings, log, program, answer } = this.options
-    const compile = this.worker?.isUsable && this.traced === key ? undefined : await job()
+    const isTraced = this.worker?.isUsable && !this.isRetired && this.traced === key
+    const compile = isTraced ? undefined : await job()
+    // Making the job is what may find the damage.
+    if (compile && this.isRetired) {
+      this.isRetired = false
+      await this.worker?.end()
+    }
     if (this.isClosed) throw new Busy('the server is stopping', retrySeconds)
     if (!this.worker?.isUsable)
       this.worker = new WorkerProcess({

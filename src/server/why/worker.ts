@@ -2,14 +2,14 @@
 import * as os from 'node:os'
 import { thisMachine } from '../../apply/machine.ts'
 import { Settings, type ExportedSettings } from '../../code/settings/settings.ts'
-import type { FleetQuestion } from '../../compiler/fleet.ts'
 import { startTrace, type CompileTrace } from '../../compiler/trace/index.ts'
 import { MemoryLog } from '../../diagnostics/log.ts'
 import { serveJobs } from '../../host/worker-process.ts'
+import { portable } from '../../review/fleet/portable.ts'
 import type { ResourceAnswer } from '../../review/why/answer.ts'
 import { explainResource } from '../../review/why/index.ts'
-import type { CompileJob } from '../compile/job.ts'
-import { asDeployed, faultsOf, portable, Worker } from '../compile/worker.ts'
+import type { CompileJob, CompileQuestion } from '../compile/job.ts'
+import { asDeployed, faultsOf, Worker } from '../compile/worker.ts'
 import type { WhyJob, WhyOutcome } from './job.ts'
 
 /** The inventory names its files as they were deployed, so `why` has not taken them for the environment's. */
@@ -32,7 +32,9 @@ class Tracing {
       if (compile) this.compile(compile)
       return { answer: answerJson(explainResource(this.trace!, resource, attribute, longestValue), this.release) }
     } catch (thrown) {
-      const faults = faultsOf(thrown).map((fault) => portable(fault, this.release.folder))
+      const faults = faultsOf(thrown).map((fault) =>
+        portable(fault, (text) => asDeployed(text, this.release.folder), { quoted: false }),
+      )
       return { faults, isTraced: this.trace !== undefined }
     }
   }
@@ -51,7 +53,7 @@ class Tracing {
 export function serveWhy(): void {
   // Agents' compiles get the processor first. Only root may raise a priority, so one that is lower already stays.
   os.setPriority(Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL))
-  serveJobs<ExportedSettings, WhyJob, FleetQuestion>((exported, ask) => {
+  serveJobs<ExportedSettings, WhyJob, CompileQuestion>((exported, ask) => {
     const tracing = new Tracing(new Worker(Settings.import(exported, thisMachine()), ask))
     return (job) => tracing.run(job)
   })
