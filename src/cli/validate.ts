@@ -24,11 +24,11 @@ interface Outcome extends Omit<Report, 'cwd'> {
   readonly gathered: Gathered | undefined
 }
 
-/** A file that stands for the whole environment. */
-function anchorOf({ snapshot, layout: { root, manifest } }: Gathered): string | undefined {
-  return [...(manifest ? snapshot.filesIn(manifest) : []), `${root}/environment.conf`].find((file) =>
-    snapshot.kind(file),
-  )
+/** A file that stands for the whole environment. It need not exist. */
+function anchorOf({ gathered, cwd }: Report & Outcome): string {
+  const { root = cwd, manifest } = gathered?.layout ?? {}
+  const [first] = gathered && manifest ? gathered.snapshot.filesIn(manifest) : []
+  return first ?? `${root}/environment.conf`
 }
 
 const renderers: Readonly<Record<string, (report: Report & Outcome) => string>> = {
@@ -36,7 +36,7 @@ const renderers: Readonly<Record<string, (report: Report & Outcome) => string>> 
   text: summary,
   json: asJson,
   markdown: asMarkdown,
-  sarif: (report) => asSarif(report, report.gathered && anchorOf(report.gathered)),
+  sarif: (report) => asSarif(report, anchorOf(report)),
 }
 
 /** The files, and the one node that the flags may name. */

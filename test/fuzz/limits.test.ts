@@ -66,7 +66,7 @@ test('a file gives 100 warnings of one kind, which hide no other kind', () => {
 
 test('an error on a very long line is shown with the start of that line', () => {
   const at = { source: source('token'.repeat(50_000)), start: 0, end: 1 }
-  const shown = renderDiagnostic({ severity: 'error', message: 'm', at }, (_, text) => text, '/')
+  const shown = renderDiagnostic({ severity: 'error', message: 'm', at }, (_, text) => text)
   assert.equal(shown.split('\n')[2], `   1 | ${'token'.repeat(24)}`)
 })
 

@@ -10,6 +10,7 @@ import { apiPrefix, largestPage } from '../../server/api/shapes.ts'
 import type { View } from '../../store/search/tables.ts'
 import type { CompilableNode, FleetSource, NodeFilter, NodeSummary, Page, Paging } from '../../store/views/fleet.ts'
 import { hashIn } from '../../store/views/hash-in.ts'
+import { unknownNode } from '../../store/views/shown-node.ts'
 import { toJson } from '../../values/json.ts'
 import type { Value } from '../../values/value.ts'
 import { connectAsOperator, type OperatorConnection } from './operator-connection.ts'
@@ -56,8 +57,8 @@ export class ServerFleet implements FleetSource {
     )
   }
 
-  show(name: string): Promise<string> {
-    return this.ask({ path: `/nodes/${name}` })
+  async show(name: string): Promise<string> {
+    return this.ask({ path: nodePath(name) })
   }
 
   async compilable(): Promise<CompilableNode[]> {
@@ -66,7 +67,7 @@ export class ServerFleet implements FleetSource {
 
   async facts(name: string): Promise<string | undefined> {
     try {
-      return await this.ask({ path: `/nodes/${name}/facts` })
+      return await this.ask({ path: `${nodePath(name)}/facts` })
     } catch (thrown) {
       if (thrown instanceof Problem && thrown.diagnostics[0]!.code === 'no-facts') return undefined
       throw thrown
@@ -78,7 +79,7 @@ export class ServerFleet implements FleetSource {
   }
 
   async deactivate(name: string): Promise<void> {
-    await this.ask({ method: 'PUT', path: `/nodes/${name}/deactivation` })
+    await this.ask({ method: 'PUT', path: `${nodePath(name)}/deactivation` })
   }
 
   async close(): Promise<void> {
@@ -96,6 +97,12 @@ export class ServerFleet implements FleetSource {
     if (faults.length > 0) throw new Problem(faults)
     throw problem('server-refused', `${server} refused the request (${reply.status}): ${complaintOf(reply)}`)
   }
+}
+
+/** A slash in a name would lead to another route. */
+function nodePath(name: string): string {
+  if (name.includes('/')) throw unknownNode('store', name, [])
+  return `/nodes/${name}`
 }
 
 function withBody(path: string, body: object): Request {

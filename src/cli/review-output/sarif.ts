@@ -24,12 +24,22 @@ function physicalLocation(at: Place | undefined, cwd: string): object | undefine
   return { artifactLocation, region: { startLine: line } }
 }
 
+/** GitHub asks for all three texts. What a fault is, and how to mend it, is in each result's own message. */
+function ruleOf(id: string): object {
+  return {
+    id,
+    shortDescription: { text: id[0]!.toUpperCase() + id.slice(1).replaceAll('-', ' ') },
+    fullDescription: { text: `A fault that bunraku validate reports under the code ${id}.` },
+    help: { text: "The result's message names the cause, and the way out where one is known." },
+  }
+}
+
 /** `anchor` is where to show a fault that has no place, since hosts refuse a result without one. */
-export function asSarif({ findings, nodes, cwd }: Report, anchor: string | undefined): string {
+export function asSarif({ findings, nodes, cwd }: Report, anchor: string): string {
   const rules = [...new Set(findings.map(({ code }) => code))].sort()
   const result = (finding: Finding): object => {
     const { code, severity, message, at, notes = [], help } = withNodes(finding, nodes.length)
-    const places = [at, ...notes.map((note) => note.at), anchor === undefined ? undefined : { file: anchor }]
+    const places = [at, ...notes.map((note) => note.at), { file: anchor }]
     const main = places.map((place) => physicalLocation(place, cwd)).find(Boolean)
     const related: object[] = []
     const lines = notes.map((note) => {
@@ -43,19 +53,12 @@ export function asSarif({ findings, nodes, cwd }: Report, anchor: string | undef
       ruleIndex: rules.indexOf(code),
       level: severity,
       message: { text: [plainText(message), ...lines, ...(help ? [plainText(help)] : [])].join('\n') },
-      locations: main ? [{ physicalLocation: main }] : [],
+      locations: [{ physicalLocation: main }],
       relatedLocations: related,
       properties: { nodes: finding.nodes },
     }
   }
-  const driver = {
-    name: 'bunraku',
-    semanticVersion: version,
-    rules: rules.map((id) => ({
-      id,
-      shortDescription: { text: id[0]!.toUpperCase() + id.slice(1).replaceAll('-', ' ') },
-    })),
-  }
+  const driver = { name: 'bunraku', semanticVersion: version, rules: rules.map(ruleOf) }
   const run = {
     tool: { driver },
     originalUriBaseIds: { [sourceRoot]: { uri: pathToFileURL(path.join(cwd, '/')).href } },

@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { code, details, fence, maxCommentLength, text, withinComment } from '../../../src/cli/review-output/markdown.ts'
 import { nodesInFolder } from '../../../src/review/fleet/nodes.ts'
 import { encrypt, encryptedSite } from '../../hiera/eyaml-support.ts'
+import { bunraku, folderWith } from '../../support.ts'
 import { factsFor, placed, repoWith, reportOf, validate } from './support.ts'
 
 const nodesOf = ({ faults }) => faults.map(({ nodes }) => nodes.join())
@@ -155,6 +156,16 @@ test('SARIF has relative, encoded places, and messages without accidental links'
     ],
   )
   assert.ok(results[1].message.text.includes(String.raw`\[a\](b) @all #1 {{0}}`))
+})
+
+test('SARIF has what GitHub demands: a place for every result, and three texts for every rule', () => {
+  const { stdout } = bunraku(folderWith(), ['validate', '--environment', 'none', '--render-as', 'sarif'])
+  const [{ results, tool }] = JSON.parse(stdout).runs
+  assert.deepEqual(
+    results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri),
+    ['environment.conf'],
+  )
+  for (const field of ['shortDescription', 'fullDescription', 'help']) assert.ok(tool.driver.rules[0][field].text)
 })
 
 test("Markdown's helpers cannot be broken out of", () => {
