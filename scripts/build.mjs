@@ -7,6 +7,7 @@ import * as v8 from 'node:v8'
 import * as vm from 'node:vm'
 import { build } from 'esbuild'
 import { buildConsole } from './lib/build-console.mjs'
+import { onFirstUse } from './lib/on-first-use.mjs'
 
 process.chdir(path.join(import.meta.dirname, '..'))
 
@@ -15,6 +16,8 @@ const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'))
 const { dependencies } = readJson('package.json')
 const quickCommands = readJson('src/cli/quick-commands.json')
 
+const constants = { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' }
+
 const bundle = (outfile, options) =>
   build({
     outfile,
@@ -22,7 +25,7 @@ const bundle = (outfile, options) =>
     platform: 'node',
     target: 'node20',
     format: 'cjs',
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+    define: constants,
     external: Object.keys(dependencies),
     legalComments: 'none',
     logLevel: 'warning',
@@ -113,15 +116,37 @@ async function bundleForLauncher(name, options) {
 
 const entryPoints = ['src/cli/main.ts']
 
+const inject = ['scripts/lib/quick-clock.mjs']
+
+/** Starts every module of a bundle, as no one run does, to find two that need each other in order to start. */
+async function checkStarts({ inputs }, plugins) {
+  const modules = Object.keys(inputs).filter((file) => file.endsWith('.ts') && !entryPoints.includes(file))
+  const stdin = { contents: modules.map((file) => `require('./${file}')`).join('\n'), resolveDir: '.' }
+  const { outputFiles } = await bundle('dist/every-module.js', { stdin, plugins, write: false })
+  execFileSync(process.execPath, ['--input-type=commonjs'], { input: outputFiles[0].contents })
+}
+
+async function bundleLookup(commands) {
+  const plugins = [only(commands), onFirstUse(constants), withoutParts]
+  const metafile = await bundleForLauncher('lookup', {
+    entryPoints: entryPoints.map((file) => `./${file}`),
+    plugins,
+    inject,
+    minifyIdentifiers: true,
+  })
+  await checkStarts(metafile, plugins)
+  trainLookup()
+}
+
 async function bundleQuickCommands([name, commands]) {
+  if (name === 'lookup') return bundleLookup(commands)
   // A worker may outlive an upgrade, so it holds all of its code from the start.
   const options =
     name === 'workers'
       ? { plugins: [only(commands)] }
-      : { plugins: [only(commands), importedAtOnce(name), withoutParts], inject: ['scripts/lib/quick-clock.mjs'] }
+      : { plugins: [only(commands), importedAtOnce(name), withoutParts], inject }
   await bundleForLauncher(name, { entryPoints, ...options })
-  if (name === 'lookup') trainLookup()
-  else writeBytecode(name, true)
+  return writeBytecode(name, true)
 }
 
 async function bundlePart(name) {

@@ -51,7 +51,9 @@ function moduleTypeText(driver: ResourceTypeDriver, file: string | undefined, pa
 
 function typeList(site: Site): string {
   const fromModules = [...site.environment.rubyTypes().keys()].filter((name) => !coreTypeNames.includes(name)).sort()
-  const builtIn = coreTypes.map((type) => `  ${type.name.padEnd(12)}${summaryOf(type)}`).join('\n')
+  const builtIn = coreTypes()
+    .map((type) => `  ${type.name.padEnd(12)}${summaryOf(type)}`)
+    .join('\n')
   return `Built in:\n${builtIn}${fromModules.length > 0 ? `\n\nFrom modules:\n${wrap(fromModules.join(', '), '  ')}` : ''}`
 }
 

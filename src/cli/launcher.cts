@@ -5,7 +5,9 @@ import fs = require('node:fs')
 import vm = require('node:vm')
 import quickCommands = require('./quick-commands.json')
 
-const bundle = Object.entries(quickCommands).find(([, names]) => names.includes(process.argv[2]!))?.[0] ?? 'full'
+const quick = Object.entries(quickCommands).find(([, names]) => names.includes(process.argv[2]!))?.[0]
+// The names in the bundle for lookups are too short to make sense of a stack.
+const bundle = quick === undefined || (quick === 'lookup' && process.argv.includes('--trace')) ? 'full' : quick
 
 /**
  * A compile or a run is mostly over before the optimising compiler has paid for itself, so it is kept for code that has

@@ -68,7 +68,13 @@ function reportFailure(thrown: unknown, terminal: Terminal): number {
   return 1
 }
 
+function finish(code: number): void {
+  process.exitCode ||= code
+  // Left to end by itself, Node would collect garbage and take its heap apart: a twentieth of a lookup's time.
+  if (process.argv[2] === 'lookup' && process.getActiveResourcesInfo().length === 0) process.exit()
+}
+
 const terminal = new Terminal()
 void main(process.argv.slice(2), terminal)
   .catch((thrown) => reportFailure(thrown, terminal))
-  .then((code) => (process.exitCode ||= code))
+  .then(finish)

@@ -29,6 +29,8 @@ const words = new Map<string, Value>([
   ['false', false],
   ['off', false],
 ])
+const smallInteger = /^[1-9]\d{0,14}$/
+const noNumber = /[ /%]|\.\d*\./
 const integerPattern = /^[-+]?(?:0b[01_,]+|0[0-7_,]+|0|[1-9](?:[,_]?\d)*|0x[\da-fA-F_,]+)$/
 const floatPattern = /^[-+]?(?:\d[\d_,]*)?\.\d*(?:[eE][-+]\d+)?$/
 const sexagesimalPattern = /^[-+]?\d[\d_]*(?::[0-5]?\d){1,2}(\.[\d_]*)?$/
@@ -37,7 +39,12 @@ const timePattern = /^-?\d{4}-\d\d?-\d\d?(?:[Tt]|\s+)\d\d?:\d\d:\d\d(?:\.\d*)?(?
 
 /** Whether Ruby takes this unquoted text for a date or a time. */
 export function looksLikeDate(text: string): boolean {
-  return text.length >= 8 && text.includes('-', 4) && (datePattern.test(text) || timePattern.test(text))
+  return (
+    text.length >= 8 &&
+    text.charCodeAt(0) <= 0x39 &&
+    text.includes('-', 4) &&
+    (datePattern.test(text) || timePattern.test(text))
+  )
 }
 
 /** Whether unquoted text is made of the characters of an integer, and has too many to be read as one. */
@@ -53,6 +60,9 @@ export function plainScalar(text: string): Value {
     return word === undefined ? text : word
   }
   if (first === 0x3a) return text.length > 1 ? new YamlSymbol(text.slice(1).replace(/^(["'])(.*)\1.*/, '$2')) : text
+  // Most numbers, and most text that only starts like one, are settled without compiling the patterns for the rest.
+  if (smallInteger.test(text)) return Number(text)
+  if (noNumber.test(text)) return text
   if (text.length <= maxDigits && integerPattern.test(text)) return integerOf(text) ?? text
   if (floatPattern.test(text)) {
     const value = Number(text.replace(/[,_]/g, ''))

@@ -13,6 +13,8 @@ const ownToken = /bunraku_[\w-]{43}/gi
 
 /** It leaves every line break where it is. */
 export function withoutCredentials(text: string): string {
+  // Most messages have none of these, and so a short run need not compile the patterns.
+  if (!/[@=]|bunraku_/i.test(text)) return text
   return text
     .replace(userAndPassword, `$1${redacted}@`)
     .replace(webUser, `$1${redacted}@`)

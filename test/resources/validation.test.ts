@@ -58,7 +58,7 @@ test('two spellings of one path are refused', async (t) => {
 
 function faultsOf(declaration) {
   const faults = []
-  readerOf(coreTypes.find(({ name }) => name === declaration[0]))(resourceOf(declaration), (fault) =>
+  readerOf(coreTypes().find(({ name }) => name === declaration[0]))(resourceOf(declaration), (fault) =>
     faults.push(fault),
   )
   return faults
@@ -96,7 +96,7 @@ test('any value of any attribute is either read or reported', () => {
       tie('value').map((inner) => Hash.of({ key: inner })),
     ),
   }))
-  const attributes = coreTypes.flatMap((type) =>
+  const attributes = coreTypes().flatMap((type) =>
     Object.keys(type.attributes).map((name) => [readerOf(type), type.name, name]),
   )
   const property = fc.property(fc.constantFrom(...attributes), value, ([read, type, name], given) => {

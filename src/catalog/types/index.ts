@@ -10,26 +10,31 @@ import { serviceType } from './service.ts'
 import { filebucketType, notifyType, resourcesType, stageType } from './small-types.ts'
 import { tidyType } from './tidy.ts'
 
-export const coreTypes: readonly TypeDeclaration[] = [
-  execType,
-  fileType,
-  filebucketType,
-  groupType,
-  notifyType,
-  packageType,
-  probeType,
-  resourcesType,
-  scheduleType,
-  serviceType,
-  stageType,
-  tidyType,
-  userType,
-]
+/** Each is behind a function so that a lookup, whose modules start on first use, builds only those that it asks for. */
+const declarations = new Map<string, () => TypeDeclaration>([
+  ['exec', () => execType],
+  ['file', () => fileType],
+  ['filebucket', () => filebucketType],
+  ['group', () => groupType],
+  ['notify', () => notifyType],
+  ['package', () => packageType],
+  ['probe', () => probeType],
+  ['resources', () => resourcesType],
+  ['schedule', () => scheduleType],
+  ['service', () => serviceType],
+  ['stage', () => stageType],
+  ['tidy', () => tidyType],
+  ['user', () => userType],
+])
 
-export const coreTypeNames: readonly string[] = coreTypes.map(({ name }) => name)
+export const coreTypeNames: readonly string[] = [...declarations.keys()]
+
+export function coreTypes(): TypeDeclaration[] {
+  return [...declarations.values()].map((declaration) => declaration())
+}
 
 export function coreTypeDeclaration(name: string): TypeDeclaration | undefined {
-  return coreTypes.find((type) => type.name === name)
+  return declarations.get(name)?.()
 }
 
 const namings = new Map<string, TypeNaming>()

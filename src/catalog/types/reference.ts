@@ -56,7 +56,7 @@ function indexPage(): string {
     [
       '| type | manages |',
       '|---|---|',
-      ...coreTypes.map((type) => `| [${type.name}](${type.name}.md) | ${summaryOf(type)} |`),
+      ...coreTypes().map((type) => `| [${type.name}](${type.name}.md) | ${summaryOf(type)} |`),
     ].join('\n'),
     'An unknown attribute, a wrong value or an unsupported provider is reported with its line before anything is ' +
       'changed. Any value may be Sensitive, and is then never shown.',
@@ -71,6 +71,6 @@ function indexPage(): string {
 export function referencePages(): Map<string, string> {
   return new Map([
     ['README.md', indexPage()],
-    ...coreTypes.map((type) => [`${type.name}.md`, referencePage(type)] as const),
+    ...coreTypes().map((type) => [`${type.name}.md`, referencePage(type)] as const),
   ])
 }

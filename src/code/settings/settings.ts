@@ -156,7 +156,8 @@ export class Settings {
         if (!holdsPaths) return whole
         throw problem('bad-setting', `${name} uses ${whole}, which is not a setting`, given?.at)
       })
-      const absolute = (each: string): string => each && path.resolve(each.replace(/^~(?=\/|$)/, this.machine.home))
+      const absolute = (each: string): string =>
+        each && path.resolve(each.replace(/^~(?=\/|$)/, () => this.machine.home))
       return holdsPaths ? text.split(':').map(absolute).join(':') : text
     } finally {
       this.resolving.delete(name)

@@ -9,11 +9,13 @@ interface Folders {
 }
 
 /** Puppet's own packages and Debian's use different folders. Debian's are used where only they exist. */
-function puppetFolders({ isRoot, home, exists }: Machine): Folders {
+function puppetFolders(machine: Machine): Folders {
+  const { isRoot, exists } = machine
   const isDebians = !exists('/etc/puppetlabs') && exists('/etc/puppet')
   const shared = isDebians ? '/usr/share/puppet' : '/opt/puppetlabs/puppet'
   if (isRoot && isDebians)
     return { confdir: '/etc/puppet', codedir: '/etc/puppet/code', vardir: '/var/cache/puppet', shared }
+  const home = isRoot ? '' : machine.home
   if (isDebians)
     return { confdir: `${home}/.puppet/etc`, codedir: `${home}/.puppet/code`, vardir: `${home}/.puppet/cache`, shared }
   const [etc, opt] = isRoot
