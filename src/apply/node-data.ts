@@ -1,6 +1,7 @@
 // What the compiler is told of a node besides its classification: facts from a file, and the trusted data.
 import * as path from 'node:path'
 import { diskFiles, readSource, type Files } from '../code/files.ts'
+import type { Settings } from '../code/settings/settings.ts'
 import { parseJson } from '../data/json.ts'
 import { parseYaml } from '../data/yaml.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
@@ -8,6 +9,11 @@ import { Source } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
 
 export { trustedData } from '../compiler/trusted.ts'
+
+/** For a compile that no server makes. Unless one is named, code sees a name that is reserved for examples. */
+export function assumedServerName(settings: Settings): string {
+  return settings.isGiven('server') ? settings.get('server').replace(/:\d+$/, '') : 'puppet.example.com'
+}
 
 export interface NamedFacts {
   readonly facts: Hash

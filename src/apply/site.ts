@@ -18,7 +18,7 @@ import { classify, unclassified } from './classifier.ts'
 import { fleetLink } from './fleet-link.ts'
 import { codeEnvironment, siteInventory } from './intent.ts'
 import { LoadedCode } from './loaded-code.ts'
-import { givenFacts, trustedData } from './node-data.ts'
+import { assumedServerName, givenFacts, trustedData } from './node-data.ts'
 
 export interface SiteOptions {
   readonly settings: Settings
@@ -72,7 +72,7 @@ export class Site {
     const server = given
       ? {
           serverversion: puppetVersion,
-          servername: settings.isGiven('server') ? settings.get('server') : 'puppet.example.com',
+          servername: assumedServerName(settings),
         }
       : {}
     this.node = {

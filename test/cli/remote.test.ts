@@ -52,6 +52,11 @@ test("diff takes a fleet's facts, certificates and exports, alike from its store
   assert.deepEqual(await fleet.command(...args), { status, stdout, stderr })
 })
 
+test("code sees the server's name without the port that it was reached on", () => {
+  const { stdout } = remotely(diffTo({ 'manifests/z.pp': 'notify { $server_facts[servername]: }' }))
+  assert.match(stdout, /\+ Notify\[localhost\]/)
+})
+
 test('diff says once what a token lacks, and nothing of a wrong one', () => {
   const lacking = remotely(diffTo({}), tokens.reader)
   assert.equal(lacking.status, 1)

@@ -1,7 +1,7 @@
 // An environment in a worker, which compiles each node as a server would.
 import { siteDrivers } from '../../apply/drivers.ts'
 import { LoadedCode, type CompileExtras } from '../../apply/loaded-code.ts'
-import { trustedData } from '../../apply/node-data.ts'
+import { assumedServerName, trustedData } from '../../apply/node-data.ts'
 import type { Catalog } from '../../catalog/catalog.ts'
 import { coreTypeNaming } from '../../catalog/types/index.ts'
 import { puppetVersion } from '../../catalog/report-shapes.ts'
@@ -45,9 +45,7 @@ export class ReviewedCode {
   }
 
   nodeData({ name, facts, extensions, classification }: NodeInput): NodeData {
-    const { settings } = this.context
-    // Unless puppet.conf names a server, code sees a name that is reserved for examples.
-    const servername = settings.isGiven('server') ? settings.get('server') : 'puppet.example.com'
+    const servername = assumedServerName(this.context.settings)
     return {
       name,
       facts,

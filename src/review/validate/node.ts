@@ -40,12 +40,15 @@ function traceOf(subject: Subject): Trace {
   return trace
 }
 
-/** `say` gets what the code logs, and `usage` what it reads. */
-export async function checkNode(subject: Subject, say: Log['say'], usage: Usage): Promise<NodeCheck> {
+/** `tell` gets what the code logs, and `usage` what it reads. */
+export async function checkNode(subject: Subject, tell: Log['say'], usage: Usage): Promise<NodeCheck> {
   const faults: Diagnostic[] = []
   const report = (fault: Diagnostic): void => void faults.push(fault)
   let compiler: Compiler | undefined
   let resources: number | undefined
+  // What code logs becomes part of a result that is often posted.
+  const hide = (text: string): string => compiler?.hiera.session.secrets.mask(text) ?? text
+  const say: Log['say'] = (level, message, source) => tell(level, hide(message), source && hide(source))
   try {
     compiler = subject.start({ say, report })
     usage.watch(compiler)

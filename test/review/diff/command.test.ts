@@ -116,6 +116,19 @@ test("a modulepath inside the checkout is each side's own", () => {
   assert.match(stdout, /\+ Notify\[new\][^]*- Notify\[old\]/)
 })
 
+test("a URL's password is shown neither in a value nor in its cause", () => {
+  const site = (password) => `file { '/a': source => 'https://me:${password}@example.com/a' }`
+  const folder = folderWith({
+    'a/manifests/s.pp': site('hunter2'),
+    'b/manifests/s.pp': site('hunter3'),
+    'f/n.json': '{}',
+  })
+  const { status, stdout } = bunraku(folder, ['diff', '--from', 'a', '--to', 'b', '--facts-dir', 'f'])
+  assert.equal(status, 2)
+  assert.match(stdout, /source: 'https:\/\/\[redacted\]@example.com\/a' -> /)
+  assert.doesNotMatch(stdout, /hunter/)
+})
+
 test('what would pass unseen is an error', () => {
   const folder = repo(app)
   const refusals = [

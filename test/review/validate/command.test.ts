@@ -111,6 +111,20 @@ test("without eyaml's private key, a fleet is validated with stand-ins", () => {
   assert.deepEqual([report.status, placed(report)], [0, ['warning eyaml-no-key null:null']])
 })
 
+test('what code logs is reported without decrypted text or a password in a URL', () => {
+  const site = encryptedSite(`a: ${encrypt('hunter2')}`)
+  const repo = repoWith({
+    ...factsFor('a'),
+    ...site,
+    'hiera.yaml': site['hiera.yaml'].replace('/key.pem', 'key.pem'),
+    'manifests/site.pp': "warning(lookup(a), 'at https://me:hunter3@example.com')",
+  })
+  assert.deepEqual(
+    reportOf(repo).faults.map(({ message }) => message),
+    ['Class[main]: [redacted] at https://[redacted]@example.com'],
+  )
+})
+
 test('a wrong choice of nodes is an error, and never a pass', () => {
   const nodesIn = (files) => () => nodesInFolder(`${repoWith(files)}/facts`)
   assert.throws(nodesIn({}), /There is no folder of facts/)
