@@ -7,9 +7,10 @@ import { breathe } from '../host/breathe.ts'
 import type { CheckedOutRelease, Release, ReleaseEntry } from '../store/release.ts'
 import type { Store } from '../store/store.ts'
 import { sha256Of } from '../values/sha256.ts'
-import { damagedEntries, isIntact } from './damage.ts'
+import { damagedEntries, isIntact, isNodeFile } from './damage.ts'
+import { indexFile, indexText } from './release-files.ts'
 
-export interface Checkout extends CheckedOutRelease {
+export interface MendedRelease extends CheckedOutRelease {
   /** What was found damaged in its folder, and has been written again. */
   readonly mended: readonly string[]
 }
@@ -20,7 +21,7 @@ const abandonedMilliseconds = 3_600_000
 const scratchPrefix = '.partial-'
 
 /** By folder. */
-const underWay = new Map<string, Promise<Checkout>>()
+const underWay = new Map<string, Promise<MendedRelease>>()
 /** By environment, the last that this process checked out. The next takes the files that did not change from it. */
 const latest = new Map<string, CheckedOutRelease>()
 
@@ -34,7 +35,7 @@ function linked(from: CheckedOutRelease | undefined, file: string, entry: Releas
   const twin = from?.entries.get(file)
   if (!twin || twin.hash !== entry.hash || twin.mode !== entry.mode) return false
   try {
-    if (!isIntact(`${from!.folder}/${file}`, entry)) return false
+    if (!isNodeFile(from!.layout, file) && !isIntact(`${from!.folder}/${file}`, entry)) return false
     fs.linkSync(`${from!.folder}/${file}`, target)
     return true
   } catch {
@@ -101,6 +102,9 @@ async function discard(folder: string): Promise<void> {
 async function mend(store: Store, release: CheckedOutRelease): Promise<string[]> {
   const entries = await damagedEntries(release)
   if (entries.size > 0) await writeRelease(store, { ...release, entries }, release.folder, true)
+  // A folder of an earlier bunraku has no index.
+  const [index, text] = [indexFile(release.folder), indexText(release.entries)]
+  if (!isIntact(index, { kind: 'file', hash: sha256Of(text) })) writeAtomically(index, text, { mode: 0o600 })
   return [...entries.keys()]
 }
 
@@ -109,6 +113,7 @@ async function layOutRelease(store: Store, release: Release, folder: string): Pr
   const scratch = fs.mkdtempSync(path.join(path.dirname(folder), scratchPrefix))
   try {
     await writeRelease(store, release, scratch)
+    fs.writeFileSync(indexFile(scratch), indexText(release.entries), { mode: 0o600 })
     fs.renameSync(scratch, folder)
   } catch (thrown) {
     await fs.promises.rm(scratch, { recursive: true, force: true })
@@ -117,7 +122,7 @@ async function layOutRelease(store: Store, release: Release, folder: string): Pr
   }
 }
 
-async function checkOutAnew(store: Store, id: string, folder: string): Promise<Checkout> {
+async function checkOutAnew(store: Store, id: string, folder: string): Promise<MendedRelease> {
   const release = await store.releases.get(id)
   if (!release) throw problem('unknown-release', `The store has no release ${id}`)
   let mended: string[] = []
@@ -134,7 +139,7 @@ async function checkOutAnew(store: Store, id: string, folder: string): Promise<C
 }
 
 /** A folder that is there already is checked and mended, and calls at the same time share the work. */
-export function checkOut(store: Store, id: string, statedir: string): Promise<Checkout> {
+export function checkOut(store: Store, id: string, statedir: string): Promise<MendedRelease> {
   const folder = `${releasesFolder(statedir)}/${id}`
   if (!underWay.has(folder)) {
     underWay.set(

@@ -5,28 +5,32 @@ import { diskFiles, type Files } from '../code/files.ts'
 import type { IniSetting } from '../code/ini.ts'
 import { Inventory } from '../inventory/inventory.ts'
 import type { CheckedOutRelease } from '../store/release.ts'
-import { movedFiles } from './moved-files.ts'
+import { checkedFiles } from './release-files.ts'
 
 /** A release keeps each file at its whole path, so what code and hiera.yaml name by absolute path is found below it. */
 function releaseFiles(folder: string): Files {
-  const dataPath = (file: string): string => (`${file}/`.startsWith(`${folder}/`) ? file : folder + file)
+  const released = checkedFiles(folder)
+  const isInside = (file: string): boolean => `${file}/`.startsWith(`${folder}/`)
+  const deployedPath = (file: string): string => path.resolve(isInside(file) ? file.slice(folder.length) || '/' : file)
   // Data comes from the release or not at all. Other files, such as eyaml's keys, may be the server's own.
-  const find = (file: string): string => {
-    const released = dataPath(file)
-    return released === file || diskFiles.kind(released) ? released : file
-  }
+  const isReleased = (file: string): boolean => isInside(file) || released.kind(deployedPath(file)) !== undefined
   return {
-    ...diskFiles,
-    dataPath,
-    kind: (file) => diskFiles.kind(find(file)),
-    bytes: (file) => diskFiles.bytes(find(file)),
+    dataPath: (file) => (isInside(file) ? file : folder + file),
+    kind: (file) => (isReleased(file) ? released.kind(deployedPath(file)) : diskFiles.kind(file)),
+    bytes: (file) => (isReleased(file) ? released.bytes(deployedPath(file)) : diskFiles.bytes(file)),
+    list: (at) => (isInside(at) ? released.list(deployedPath(at)) : diskFiles.list(at)),
+    glob: (at, pattern) =>
+      isInside(at)
+        ? released.glob(deployedPath(at), pattern).map((file) => folder + file)
+        : diskFiles.glob(at, pattern),
   }
 }
 
+type Carrier = Pick<CheckedOutRelease, 'folder' | 'layout'> & Partial<Pick<CheckedOutRelease, 'entries'>>
+
 /** Its places are the paths that it was deployed from. Undefined for a release that carries none. */
-export function inventoryOf({ folder, layout }: Pick<CheckedOutRelease, 'folder' | 'layout'>): Inventory | undefined {
-  const files = movedFiles((file) => folder + file)
-  return layout.inventory === undefined ? undefined : new Inventory(files, `/${layout.inventory}`)
+export function inventoryOf({ folder, layout: { inventory }, entries }: Carrier): Inventory | undefined {
+  return inventory === undefined ? undefined : new Inventory(checkedFiles(folder, entries), `/${inventory}`)
 }
 
 export function environmentOf({ environment, folder, layout }: Omit<CheckedOutRelease, 'entries'>): Environment {

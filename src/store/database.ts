@@ -4,6 +4,8 @@ import type { Tables } from './schema.ts'
 
 export type Queries = Kysely<Tables>
 
+export type Work<T> = (queries: Queries) => Promise<T>
+
 export type Engine = 'sqlite' | 'postgres'
 
 export function engineOf(queries: Queries): Engine {
@@ -38,9 +40,9 @@ export interface Database {
    * One transaction, with no other writer of its scope beside it, or with no scope, no other writer at all. It is on
    * the disk when the promise resolves. `work` must not begin another write, nor go on after a statement has failed.
    */
-  write<T>(work: (queries: Queries) => Promise<T>, scope?: Scope): Promise<T>
+  write<T>(work: Work<T>, scope?: Scope): Promise<T>
   /** Reads that all see one moment. It holds up no writer. `work` must not begin another snapshot. */
-  snapshot<T>(work: (queries: Queries) => Promise<T>): Promise<T>
+  snapshot<T>(work: Work<T>): Promise<T>
   /**
    * Has the deploys of all machines take turns. If the turn is lost, as when the database restarts, switches and writes
    * with no scope fail until `work` ends. The caller keeps the deploys of its own machine apart.

@@ -9,6 +9,9 @@ export interface ReleaseEntry {
   readonly size?: number | undefined
 }
 
+/** By path, sorted, with links followed. */
+export type Entries = ReadonlyMap<string, ReleaseEntry>
+
 /** Where things are in a release. Every path is relative to the release's top. */
 export interface ReleaseLayout {
   /** The environment's own folder. */
@@ -29,11 +32,29 @@ export interface Release {
   readonly layout: ReleaseLayout
   /** What `config_version` printed at deploy. */
   readonly configVersion: string | undefined
-  /** By path, with links followed. */
-  readonly entries: ReadonlyMap<string, ReleaseEntry>
+  readonly entries: Entries
 }
 
 /** A release that is laid out on disk, as Ruby needs it to be. The folder never changes. */
 export interface CheckedOutRelease extends Release {
   readonly folder: string
+}
+
+type StoredEntry = [path: string, mode: number, hash?: string, size?: number]
+
+export function entriesText(entries: Entries): string {
+  return JSON.stringify(
+    [...entries].map(([path, { kind, mode, hash, size }]) =>
+      kind === 'file' ? [path, mode, hash, size] : [path, mode],
+    ),
+  )
+}
+
+export function readEntries(text: string): Entries {
+  return new Map(
+    (JSON.parse(text) as StoredEntry[]).map(([path, mode, hash, size]) => [
+      path,
+      hash === undefined ? { kind: 'directory', mode } : { kind: 'file', mode, hash, size },
+    ]),
+  )
 }

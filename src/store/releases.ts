@@ -1,8 +1,8 @@
 // Releases, and which of them each environment serves.
 import { problem } from '../diagnostics/diagnostic.ts'
 import { claimContent } from './content.ts'
-import type { Database, Queries } from './database.ts'
-import type { Release, ReleaseEntry, ReleaseLayout } from './release.ts'
+import type { Database, Queries, Work } from './database.ts'
+import { entriesText, readEntries, type Release, type ReleaseLayout } from './release.ts'
 
 export type SwitchReason = 'deploy' | 'rollback' | 'remove' | 'refuse'
 
@@ -15,25 +15,6 @@ export interface Switch {
   /** False once the release has been pruned. */
   readonly isKept: boolean
   readonly configVersion: string | undefined
-}
-
-type StoredEntry = [path: string, mode: number, hash?: string, size?: number]
-
-function entriesText(entries: Release['entries']): string {
-  return JSON.stringify(
-    [...entries].map(([path, { kind, mode, hash, size }]) =>
-      kind === 'file' ? [path, mode, hash, size] : [path, mode],
-    ),
-  )
-}
-
-function readEntries(text: string): Map<string, ReleaseEntry> {
-  return new Map(
-    (JSON.parse(text) as StoredEntry[]).map(([path, mode, hash, size]) => [
-      path,
-      hash === undefined ? { kind: 'directory', mode } : { kind: 'file', mode, hash, size },
-    ]),
-  )
 }
 
 function readLayout(text: string): ReleaseLayout {
@@ -182,7 +163,7 @@ export class Releases {
     environment: string,
     id: string | undefined,
     reason: SwitchReason = id === undefined ? 'remove' : 'deploy',
-    also?: (queries: Queries) => Promise<unknown>,
+    also?: Work<void>,
   ): Promise<string | undefined> {
     return this.database.write(async (queries) => {
       await also?.(queries)

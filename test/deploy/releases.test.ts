@@ -4,19 +4,22 @@ import { test } from 'node:test'
 import { LoadedCode } from '../../src/apply/loaded-code.ts'
 import { trustedData } from '../../src/apply/node-data.ts'
 import { checkOut, releasesFolder, removeStaleCheckouts } from '../../src/deploy/checkout.ts'
-import { environmentOf } from '../../src/deploy/environment.ts'
+import { folderStamp } from '../../src/deploy/damage.ts'
+import { environmentOf, inventoryOf } from '../../src/deploy/environment.ts'
 import { gather } from '../../src/deploy/gather.ts'
+import { indexFile } from '../../src/deploy/release-files.ts'
 import { gatherOptions } from '../../src/deploy/source.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { Hash } from '../../src/values/hash.ts'
 import { encrypt, newKeys } from '../hiera/eyaml-support.ts'
+import { hasCode } from '../store/support.ts'
 import { fleetWith, hierarchy, under } from './support.ts'
 
 const production = (files) => under('envs/production', files)
 
 /** What a compile from the release says with `notice`. */
-async function notices(fleet) {
-  const release = await fleet.release()
+async function notices(fleet, given = undefined) {
+  const release = given ?? (await fleet.release())
   const log = new MemoryLog()
   const hieraConfig = release.layout.hieraConfig && `${release.folder}/${release.layout.hieraConfig}`
   const code = new LoadedCode(environmentOf(release), {
@@ -235,4 +238,51 @@ test('a checkout is shared, mended when it is damaged, and removed with its rele
   assert.deepEqual(await removeStaleCheckouts(pruned, statedir), [first.id])
   assert.deepEqual(fs.readdirSync(releasesFolder(statedir)), [second.id])
   await assert.rejects(checkOut(fleet.store, '../nothing', statedir), /has no release/)
+})
+
+test('a compile never takes a damaged file of a release, nor one that was added or lost', async () => {
+  const fleet = await fleetWith(
+    production({
+      'manifests/site.pp': 'notice(lookup(port))',
+      'hiera.yaml': hierarchy('path: site.yaml', 'glob: "more/*.yaml"', 'path: own.yaml', 'path: common.yaml'),
+      'data/own.yaml': 'port: 1',
+      'data/common.yaml': 'port: 2',
+      'inventory/nodes/web.json': '{"chef_environment": "one"}',
+    }),
+  )
+  await fleet.deploy()
+  const release = await fleet.release()
+  const root = `${release.folder}/${release.layout.root}`
+  fs.mkdirSync(`${root}/data/more`)
+  for (const file of ['data/site.yaml', 'data/more/a.yaml']) fs.writeFileSync(`${root}/${file}`, 'port: 3')
+  fs.writeFileSync(`${root}/manifests/added.pp`, 'notice(added)')
+  assert.deepEqual(await notices(fleet, release), ['1'])
+
+  const port = async () => (await notices(fleet, release))[0]
+  const environment = async () => inventoryOf(release).node('web').environment
+  for (const [damage, read, expected] of [
+    [() => fs.writeFileSync(`${root}/data/own.yaml`, 'port: 9'), port, '1'],
+    [() => fs.rmSync(`${root}/data/own.yaml`), port, '1'],
+    [() => fs.rmSync(`${root}/inventory/nodes/web.json`), environment, 'one'],
+  ]) {
+    damage()
+    fs.utimesSync(indexFile(release.folder), 0, 0)
+    const stamp = await folderStamp(release)
+    await assert.rejects(read, hasCode('release-damaged'))
+    assert.notEqual(await folderStamp(release), stamp)
+    assert.equal((await fleet.release()).mended.length, 1)
+    assert.equal(await read(), expected)
+  }
+})
+
+test("a release's index is checked too, and is written for a folder that lacks it", async () => {
+  const fleet = await fleetWith(production({ 'manifests/site.pp': 'notice(1)' }))
+  await fleet.deploy()
+  const release = await fleet.release()
+  const index = indexFile(release.folder)
+  fs.writeFileSync(index, fs.readFileSync(index, 'utf8').replace('site.pp', 'sight.p'))
+  await assert.rejects(notices(fleet, release), hasCode('release-damaged'))
+  fs.rmSync(index)
+  await assert.rejects(notices(fleet, release), hasCode('release-damaged'))
+  assert.deepEqual(await notices(fleet), ['1'])
 })
