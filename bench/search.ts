@@ -7,7 +7,7 @@ import { batchesOf, type Engine } from '../src/store/database.ts'
 import { indexNodes } from '../src/store/search/write.ts'
 import { openStore, type Store } from '../src/store/store.ts'
 import { convergedNode } from '../src/store/views/converged-node.ts'
-import { replaceIntended } from '../src/store/views/intended.ts'
+import { planIntended } from '../src/store/views/intended.ts'
 import type { Row } from './jobs.ts'
 import { addressOf, clusterSize, factsOf, intentOf, nodeName } from './search-fleet.ts'
 
@@ -37,7 +37,7 @@ class Fleet {
     const { database } = this.store
     const numbers = Array.from({ length: this.size }, (_, number) => number)
     const intents = new Map(numbers.map((number) => [nodeName(number), JSON.stringify(intentOf(number))]))
-    await database.write((queries) => replaceIntended(queries, intents))
+    await database.write(await planIntended(database.read, intents))
     for (const batch of batchesOf(numbers, 200)) {
       const nodes = batch.map((number) => {
         const [certname, facts] = [nodeName(number), this.facts(number, 0)]

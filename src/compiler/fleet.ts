@@ -8,8 +8,11 @@ export type FleetQuestion =
    * lacks one of `mentions` may be left out.
    */
   | { readonly kind: 'exported'; readonly type: string; readonly asker: string; readonly mentions?: readonly string[] }
-  /** A JSON array of rows. `query` is PQL, or the JSON of a query in PuppetDB's AST language. */
-  | { readonly kind: 'pql'; readonly query: string }
+  /**
+   * A JSON array of rows. `query` is PQL, or the JSON of a query in PuppetDB's AST language. With `notes`, a last item
+   * may be no row: its `missed_parameters` are the secret ones that rows were tested, sorted or counted without.
+   */
+  | { readonly kind: 'pql'; readonly query: string; readonly notes?: boolean }
 
 /**
  * Waits for the store, and gives its answer as JSON. A bad query, or a store that cannot be reached, is a Problem: an

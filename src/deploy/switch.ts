@@ -1,6 +1,4 @@
 // Switching an environment to a release, and with it the intended view, in one transaction.
-import * as path from 'node:path'
-import type { Files } from '../code/files.ts'
 import { breathe } from '../host/breathe.ts'
 import { Inventory } from '../inventory/inventory.ts'
 import { nodeHash } from '../inventory/node.ts'
@@ -9,8 +7,9 @@ import { inventoryCarriers } from '../store/inventory-releases.ts'
 import type { Release } from '../store/release.ts'
 import type { SwitchReason } from '../store/releases.ts'
 import type { Store } from '../store/store.ts'
-import { replaceIntended } from '../store/views/intended.ts'
+import { planIntended } from '../store/views/intended.ts'
 import { toJson } from '../values/json.ts'
+import { entryFiles } from './release-files.ts'
 
 /** A node's file may hold all that a past run found out, so only this many are in memory at once. */
 const nodesAtOnce = 200
@@ -23,21 +22,6 @@ function hashesIn(release: Release | undefined, ...folders: readonly string[]): 
   for (const [file, { hash }] of root === undefined ? [] : release!.entries)
     if (hash && starts.some((start) => file.startsWith(start))) hashes.set(file.slice(root!.length + 1), hash)
   return hashes
-}
-
-/** A release's files, of which only those in `contents` can be read. No folder is made, as root may be rolling back. */
-function storedFiles({ entries }: Release, contents: (hash: string) => Buffer | undefined): Files {
-  const children = new Map<string, string[]>()
-  for (const file of entries.keys()) {
-    const folder = `/${path.dirname(file)}`
-    if (!children.get(folder)?.push(path.basename(file))) children.set(folder, [path.basename(file)])
-  }
-  return {
-    kind: (file) => entries.get(file.slice(1))?.kind,
-    bytes: (file) => contents(entries.get(file.slice(1))?.hash ?? ''),
-    list: (folder) => children.get(folder) ?? [],
-    glob: () => [],
-  }
 }
 
 interface Change {
@@ -56,7 +40,8 @@ async function changeOf(store: Store, before: Release | undefined, after: Releas
 
   const common = await store.content.getMany([...shared!.values()])
   let batch = new Map<string, Buffer>()
-  const files = storedFiles(after, (hash) => common.get(hash) ?? batch.get(hash))
+  // No folder is laid out, as root may be rolling back.
+  const files = entryFiles(after.entries, (_, hash) => common.get(hash) ?? batch.get(hash))
   const inventory = new Inventory(files, `/${after.layout.inventory}`)
   const changed: [name: string, hash: string][] = []
   for (const [name, file] of inventory.nodeFiles.entries()) {
@@ -90,5 +75,5 @@ export async function switchRelease(
   if (!brings && !(isNew && served?.environment === environment)) return releases.switch(environment, id, reason)
   const after = brings ? next : other && (await releases.get(other.id))
   const { nodes, kept } = await changeOf(store, served && (await releases.get(served.id)), after)
-  return releases.switch(environment, id, reason, (queries) => replaceIntended(queries, nodes, kept))
+  return releases.switch(environment, id, reason, await planIntended(store.database.read, nodes, kept))
 }

@@ -15,6 +15,6 @@ export async function answerFleet(store: Store, settings: Settings, question: Fl
     case 'exported':
       return answerExported(store.database, settings, question)
     case 'pql':
-      return answerPql(store.database, settings, question.query)
+      return answerPql(store.database, settings, question)
   }
 }

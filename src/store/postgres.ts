@@ -2,11 +2,9 @@
 import { createHash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { problem } from '../diagnostics/diagnostic.ts'
-import type { Database, Patience, Queries, Scope } from './database.ts'
+import type { Database, Patience, Queries, Scope, Work } from './database.ts'
 import { readAddress, type PostgresAddress } from './postgres-address.ts'
 import { Connections, locks, lockSpace, queriesThrough, type Session } from './postgres-connections.ts'
-
-type Work<T> = (queries: Queries) => Promise<T>
 
 function lockOf(scope: Scope): string {
   // Two scopes that hash alike only take turns.

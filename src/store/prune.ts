@@ -1,7 +1,7 @@
 // Removes what nothing needs. It is safe beside a server and a deploy: whatever they touch is marked as wanted, in the
 // same transaction, and nothing is removed that was wanted within the grace period.
-import { setImmediate as breathe } from 'node:timers/promises'
 import { sql } from 'kysely'
+import { breathe } from '../host/breathe.ts'
 import { batchesOf, nodeScope, type Database, type Queries } from './database.ts'
 import { hashesOf, Releases } from './releases.ts'
 import { pruneSearchKeys } from './search/prune.ts'

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, type CompiledQuery, type QueryResult } from 'kysely'
 import Sqlite from 'libsql'
 import { problem } from '../diagnostics/diagnostic.ts'
-import { longestWaitSeconds, storableParameters, type Database, type Queries } from './database.ts'
+import { longestWaitSeconds, storableParameters, type Database, type Queries, type Work } from './database.ts'
 import { queriesOf } from './dialect.ts'
 
 const keptStatements = 200
@@ -93,7 +93,7 @@ function transactionsOn(
   const queries = queriesOn(connection)
   let queue: Promise<unknown> = Promise.resolve()
 
-  async function transact<T>(work: (queries: Queries) => Promise<T>): Promise<T> {
+  async function transact<T>(work: Work<T>): Promise<T> {
     await connection.run(begin)
     try {
       const result = await work(queries)

@@ -250,7 +250,7 @@ storeTest('a query is stopped at its limits of time', async (newStore) => {
   const site = new StoredSite(await newStore())
   await site.serve('web', '', { facts: { x: `${'a'.repeat(60)}!` } })
   const ask = (query, limits) =>
-    answerPql(site.store.database, site.settings, query, { querySeconds: 60, filterSeconds: 60, ...limits })
+    answerPql(site.store.database, site.settings, { query }, { querySeconds: 60, filterSeconds: 60, ...limits })
   await assert.rejects(ask('inventory { facts.x ~ "^(a+)+$" }', { filterSeconds: 0.05 }), hasCode('pql-too-slow'))
   await assert.rejects(ask('resources {}', { querySeconds: -1 }), hasCode('pql-too-slow'))
   assert.equal(await ask('inventory[certname] { facts.x ~ "!$" }'), '[{"certname":"web"}]')

@@ -137,4 +137,18 @@ storeTest('secrets reach a collector whole, and no stored catalog or query', asy
     ['The answer lacks parameters that hold secrets: password, nested'],
   )
   assert.deepEqual((await ask('parameters.plain')).warnings, [])
+
+  const missed = async (query) => {
+    const { notices, warnings } = await site.serve('asker', `notice(puppetdb_query('${query}').length)`)
+    return [...notices, ...warnings.map(({ message }) => /as not set.*: (.*)/.exec(message)[1])]
+  }
+  const account = 'type = "Account" and exported = true'
+  for (const [query, expected] of [
+    [`resources[title] { ${account} and parameters.password ~ "^H" }`, ['0', 'password']],
+    [`resources[count(parameters.nested)] { ${account} }`, ['1', 'nested']],
+    [`nodes { certname in resources[certname] { parameters.password = "x" } }`, ['0', 'password']],
+    [`resources[title] { ${account} and parameters.plain = 1 }`, ['1']],
+    [`resources[title] { title = "other" and parameters.password ~ "^H" }`, ['0']],
+  ])
+    assert.deepEqual(await missed(query), expected, query)
 })

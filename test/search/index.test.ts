@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { CompiledQuery, sql } from 'kysely'
 import { nodeScope } from '../../src/store/database.ts'
 import { numberOf } from '../../src/store/search/entries.ts'
@@ -164,6 +165,8 @@ test("SQLite finds a node's old values by the index's whole key, and reads no ot
 
 storeTest('other work has a turn while many nodes are indexed', async (newStore) => {
   const { store } = await newStore()
+  // Longer than a turn lasts.
+  await sleep(20)
   let hadTurn = false
   setImmediate(() => (hadTurn = true))
   await indexed(store, 'intended', numbered(250))

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { fieldLimits } from '../../src/inventory/query/fields.ts'
+import { flattenNode, maxKeyCharacters } from '../../src/inventory/query/fields.ts'
 import { matches } from '../../src/inventory/query/match.ts'
 import { parseQuery, queryLimits } from '../../src/inventory/query/parse.ts'
+import { indexLimits } from '../../src/store/search/entries.ts'
 import { Hash } from '../../src/values/hash.ts'
 import { Float, Sensitive } from '../../src/values/value.ts'
 import { storeTest } from '../store/support.ts'
-import { indexed, inMemory } from './support.ts'
+import { hashOf, indexed, inMemory } from './support.ts'
 
 const fleet = [
   {
@@ -221,11 +222,29 @@ test('numbers are found as they are written, and secrets not at all', () => {
   assert.ok(matches(parseQuery('f:1.0 AND big:4611686018427387904 NOT f:1 NOT key:*'), node))
 })
 
-test('facts past the limits are left out, and take nothing else with them', () => {
-  const many = Array.from({ length: fieldLimits.valuesOfOneFact + 10 }, (_, n) => n)
-  const key = 'k'.repeat(fieldLimits.keyCharacters)
-  const nodes = [{ name: 'n', attributes: { many }, facts: { [key]: 'deep', many, site: 'ams' } }]
-  const last = many.at(-1)
-  assert.deepEqual(inMemory(nodes, `facts_many:1000 AND many:${last} AND facts_site:ams`), ['n'])
-  assert.deepEqual(inMemory(nodes, `facts_many:${last} OR *:deep`), [])
+storeTest('facts that the index has no room for are found all the same', async (newStore) => {
+  const { store } = await newStore()
+  const numbers = (count) => Array.from({ length: count }, (_, n) => n)
+  const mounts = Object.fromEntries(numbers(indexLimits.ofOneFact / 2 + 5).map((n) => [`m${n}`, { size: n }]))
+  const same = numbers(indexLimits.ofOneFact).fill(0)
+  const crowd = Object.fromEntries(numbers(indexLimits.inAll / same.length).map((n) => [`f${n}`, same]))
+  const nodes = [
+    { name: 'mounts', facts: { ['k'.repeat(maxKeyCharacters)]: 'deep', mounts, site: 'ams' } },
+    { name: 'crowd', facts: { ...crowd, site: 'ams' } },
+    { name: 'plain', facts: { site: 'lon' } },
+  ]
+  const cuts = nodes.map((node) => flattenNode(hashOf(node), indexLimits).cuts)
+  assert.deepEqual(
+    cuts.map((each) => each.at(-1)),
+    ['facts_mounts', 'facts', undefined],
+  )
+  await indexed(store, 'converged', nodes)
+  for (const [query, names] of [
+    ['facts_site:ams', ['crowd', 'mounts']],
+    ['NOT facts_site:ams', ['plain']],
+    ['name:m* AND facts_mounts_*_size:5004', ['mounts']],
+    ['facts_mounts:m5004 OR facts:nothing', ['mounts']],
+    ['*:deep OR *:facts_mounts OR cuts:*', []],
+  ])
+    assert.deepEqual((await store.search.names('converged', query)).names, names, query)
 })

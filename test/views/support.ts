@@ -1,4 +1,4 @@
-import { replaceIntended } from '../../src/store/views/intended.ts'
+import { planIntended } from '../../src/store/views/intended.ts'
 import { reportOf } from '../store/support.ts'
 
 export const week = 7 * 86_400
@@ -20,7 +20,7 @@ export function driver({ store, clock }) {
     intend(...texts) {
       intents.clear()
       for (const text of texts) intents.set(JSON.parse(text).name, text)
-      return store.database.write((queries) => replaceIntended(queries, intents))
+      return planIntended(store.database.read, intents).then((work) => store.database.write(work))
     },
     /** Gives what reports the catalog's run. `values` are the facts, or their JSON. */
     async serve(name, values = {}, more = {}) {

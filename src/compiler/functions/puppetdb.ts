@@ -9,17 +9,21 @@ import type { CompilerCall } from './compiler-function.ts'
 import type { FunctionFamily } from './function.ts'
 import { arg, either, takes } from './signature.ts'
 
-/** The store says in each row which of the parameters asked for it has left out. PuppetDB's rows have no such field. */
-function takeOutNotes(rows: readonly Hash[], { compiler, at }: CompilerCall): void {
-  const names = new Set<string>()
+/** The store says which secret parameters it has left out of each row, and which the query went without. */
+function withoutNotes(answer: readonly Hash[], { compiler, at }: CompilerCall): readonly Hash[] {
+  const help = 'Look a secret up in Hiera, or export a resource that has it.'
+  const warn = (message: string, names: readonly string[]): void =>
+    compiler.warn(warning('redacted-parameters', `${message}: ${names.join(', ')}`, at, { help }))
+  const missed = answer.at(-1)?.get('missed_parameters') as readonly string[] | undefined
+  if (missed) warn('The query takes parameters that hold secrets as not set, so its rows may be wrong', missed)
+  const rows = missed ? answer.slice(0, -1) : answer
+  const lacking = new Set<string>()
   for (const row of rows) {
-    for (const name of (row.get('redacted_parameters') ?? []) as readonly string[]) names.add(name)
+    for (const name of (row.get('redacted_parameters') ?? []) as readonly string[]) lacking.add(name)
     row.delete('redacted_parameters')
   }
-  if (names.size === 0) return
-  const message = `The answer lacks parameters that hold secrets: ${[...names].join(', ')}`
-  const help = 'Look a secret up in Hiera, or export a resource that has it.'
-  compiler.warn(warning('redacted-parameters', message, at, { help }))
+  if (lacking.size > 0) warn('The answer lacks parameters that hold secrets', [...lacking])
+  return rows
 }
 
 export const puppetdbFunctions: FunctionFamily<CompilerCall> = {
@@ -33,9 +37,7 @@ export const puppetdbFunctions: FunctionFamily<CompilerCall> = {
       compiler.warn(warning('no-store', 'puppetdb_query finds nothing, as there is no store to ask', at))
       return groups?.length === 0 ? [new Hash(columns.map(({ name }) => [name, 0]))] : []
     }
-    const answer = askFleet({ kind: 'pql', query })
-    const rows = parseJson(new Source('the answer to puppetdb_query', answer)).value as readonly Hash[]
-    takeOutNotes(rows, call)
-    return rows
+    const answer = askFleet({ kind: 'pql', query, notes: true })
+    return withoutNotes(parseJson(new Source('the answer to puppetdb_query', answer)).value as readonly Hash[], call)
   }),
 }

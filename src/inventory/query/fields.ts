@@ -4,11 +4,23 @@ import { toText } from '../../values/print.ts'
 import { flatten, isArray, Sensitive, type Value } from '../../values/value.ts'
 import { searchable } from './query.ts'
 
-/**
- * Each level repeats the keys above it, so without these a node's facts could grow a thousandfold in the index. Each
- * fact has a limit of its own, so that a host with thousands of mounts is still found by its `os`.
- */
-export const fieldLimits = { keyCharacters: 512, valuesOfOneFact: 10_000, reportedValues: 50_000 } as const
+/** Each level repeats the keys above it, so without this a node could grow a thousandfold when it is flattened. */
+export const maxKeyCharacters = 512
+
+/** How many entries and array items of what a node reports are taken. */
+export interface FieldLimits {
+  /** Apart, so that a host's thousands of mounts do not crowd out its `os`. */
+  readonly ofOneFact: number
+  readonly inAll: number
+}
+
+const noLimits: FieldLimits = { ofOneFact: Infinity, inAll: Infinity }
+
+export interface Flattened {
+  readonly fields: readonly Field[]
+  /** The keys, such as `facts_mountpoints`, at and below which the limits have left something out. */
+  readonly cuts: readonly string[]
+}
 
 /** One entry of a hash: `c` of `{a: {b: {c: [1, 2]}}}` is found by `a_b_c:1`, `c:1`, `a_b:c` and `b:c`. */
 export interface Field {
@@ -60,16 +72,23 @@ function ownEntries(node: Hash): Hash {
 }
 
 /** `node` is the hash that the functions and commands show, of either view. */
-export function fieldsOf(node: Hash): Field[] {
+export function flattenNode(node: Hash, limits = noLimits): Flattened {
   const fields: Field[] = []
-  let room: number = fieldLimits.reportedValues
-  let roomOfFact = Infinity
-  const takeRoom = (): boolean => roomOfFact-- > 0 && room-- > 0
+  const cuts = new Set<string>()
+  let room = limits.inAll
+  let [root, fact, roomOfFact] = ['', '', Infinity]
+
+  function takeRoom(): boolean {
+    if (roomOfFact-- > 0 && room-- > 0) return true
+    cuts.add(room < 0 ? root : fact)
+    return false
+  }
 
   function add(name: string, value: Value, parentKeys: readonly string[], isReported: boolean): void {
     const path = parentKeys.length === 0 ? name : `${parentKeys[0]}_${name}`
-    if (parentKeys.length <= 1) roomOfFact = fieldLimits.valuesOfOneFact
-    if (path.length > fieldLimits.keyCharacters || (isReported && !takeRoom())) return
+    if (parentKeys.length === 0) root = path
+    if (parentKeys.length === 0 || parentKeys[0] === root) [fact, roomOfFact] = [path, limits.ofOneFact]
+    if (path.length > maxKeyCharacters || (isReported && !takeRoom())) return
     // By its last key alone, a fact could pass for a role or a name.
     const keys = isReported || parentKeys.length === 0 ? [path] : [path, name]
     // Most are such, and an array that is pushed to takes room for many items.
@@ -90,5 +109,5 @@ export function fieldsOf(node: Hash): Field[] {
   if (attributes instanceof Hash)
     for (const [name, value] of attributes) if (!own.has(name)) add(textOf(name), value, [], false)
   for (const name of ['inventory', 'facts']) add(name, node.get(name) ?? [], [], true)
-  return fields
+  return { fields, cuts: [...cuts] }
 }

@@ -2,7 +2,7 @@
 import { distance } from 'fastest-levenshtein'
 import type { Hash } from '../../values/hash.ts'
 import { compareText } from '../../values/text.ts'
-import { fieldsOf, type Field } from './fields.ts'
+import { flattenNode, type Field } from './fields.ts'
 import { anyOne, anyRun, type Pattern, type Query, type Wildcard } from './query.ts'
 
 const widthAt = (text: string, at: number): number => (text.codePointAt(at)! > 0xffff ? 2 : 1)
@@ -71,6 +71,6 @@ const flattened = new WeakMap<Hash, readonly Field[]>()
 
 /** `node` is the hash that the functions and commands show. It is flattened once, however often it is asked. */
 export function matches(query: Query, node: Hash): boolean {
-  if (!flattened.has(node)) flattened.set(node, fieldsOf(node))
+  if (!flattened.has(node)) flattened.set(node, flattenNode(node).fields)
   return answers(query, flattened.get(node)!)
 }

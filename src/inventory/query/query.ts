@@ -33,6 +33,10 @@ export type Query =
   | { readonly kind: 'not'; readonly query: Query }
   | { readonly kind: 'and' | 'or'; readonly queries: readonly Query[] }
 
+export function termsOf(query: Query): Term[] {
+  return query.kind === 'term' ? [query] : query.kind === 'not' ? termsOf(query.query) : query.queries.flatMap(termsOf)
+}
+
 /**
  * PostgreSQL holds no NUL, UTF-8 no lone surrogate, and SQLite's GLOB takes U+FFFE and U+FFFF for U+FFFD. So all count
  * as U+FFFD, in nodes and in queries.

@@ -43,7 +43,11 @@ const question = {
   required: ['kind'],
   oneOf: [
     only({ kind: kind('nodes'), view: shapes.view, query: chefQuery }),
-    only({ kind: kind('pql'), query: text('In PQL.') }),
+    only({
+      kind: kind('pql'),
+      query: text('In PQL.'),
+      'notes?': boolean('Adds a last item with `missed_parameters`, if secret ones were taken as not set.'),
+    }),
     only({
       kind: kind('exported'),
       type: text('Of the resources.'),

@@ -1,18 +1,19 @@
 // Answers `puppetdb_query()`. The store only narrows down which nodes to read, so both engines give the same answers,
 // and nothing of a query reaches SQL but as a parameter.
-import { setImmediate } from 'node:timers/promises'
 import { createContext, Script } from 'node:vm'
 import type { Settings } from '../../code/settings/settings.ts'
+import type { FleetQuestion } from '../../compiler/fleet.ts'
 import { parsePql } from '../../compiler/pql/parse.ts'
 import { fieldsOf, isCount, leavesOf, type Field, type Filter, type Query } from '../../compiler/pql/tree.ts'
 import { problem, type Problem } from '../../diagnostics/diagnostic.ts'
+import { breathe } from '../../host/breathe.ts'
 import type { Database, Queries } from '../database.ts'
 import { activeSince } from '../views/activity.ts'
 import { Extracts } from './extracts.ts'
 import { factRows, factsAt, inventoryRow, pathsIn, pathsNamed } from './facts.ts'
 import { conjunctsOf, keyOfAll, testOf, type Found, type Row } from './filter.ts'
 import { fleetNodes, isAboutNode, isActive, nodeRow, type Expiry, type FleetNode } from './nodes.ts'
-import { marksOf, needsParameters, resourceRows, resourcesFor } from './resources.ts'
+import { marksOf, needsParameters, resourceRows, resourcesFor, withheldFrom } from './resources.ts'
 import { asJson, Results, type Keep } from './results.ts'
 
 export interface PqlLimits {
@@ -20,6 +21,8 @@ export interface PqlLimits {
   /** For one batch of rows, during which the server does nothing else. */
   readonly filterSeconds: number
 }
+
+type PqlQuestion = Omit<Extract<FleetQuestion, { kind: 'pql' }>, 'kind'>
 
 const usualLimits: PqlLimits = { querySeconds: 120, filterSeconds: 5 }
 
@@ -72,6 +75,8 @@ function isPerNode({ fields, query }: Extract<Filter, { kind: 'in' }>): boolean 
 }
 
 class Evaluation {
+  /** The secret parameters that rows were tested, sorted or counted without. */
+  readonly missed = new Set<string>()
   private readonly deadline: number
 
   constructor(
@@ -85,7 +90,7 @@ class Evaluation {
 
   async run(query: Query, keep: Keep, admits: (node: FleetNode) => boolean): Promise<string[]> {
     // SQLite's promises settle at once, so many subqueries would never let the server do anything else.
-    await setImmediate()
+    await breathe()
     const { entity, filter } = query
     const marks = entity === 'resources' ? marksOf(filter) : undefined
     let nodes = (await fleetNodes(this.queries, { entity, filter, fields: fieldsRead(query), marks })).filter(admits)
@@ -100,11 +105,23 @@ class Evaluation {
     }
     const rest: Filter = { kind: 'and', operands: others }
     const results = new Results(query, keep)
+    // A row of the answer says for itself what its columns lack.
+    const decisive = fieldsRead(keep === keyOfAll || query.groups ? query : { ...query, columns: [] })
     for await (const rows of this.rowsOf(query, await this.narrowed(query, nodes, rest, found))) {
+      if (entity === 'resources') this.noteMissed(rows, decisive, others, found)
       for (const row of this.passing(rows, (each) => each, rest, found)) if (!results.isComplete) results.add(row)
       if (results.isComplete) break
     }
     return results.finish()
+  }
+
+  /** Only rows that the rest of the filter lets through count. */
+  private noteMissed(rows: readonly Row[], fields: readonly Field[], conjuncts: readonly Filter[], found: Found): void {
+    const lacking = needsParameters(fields) ? rows.filter((row) => withheldFrom(row, fields).length > 0) : []
+    if (lacking.length === 0) return
+    const operands = conjuncts.filter((conjunct) => !needsParameters(fieldsOf(conjunct)))
+    for (const row of this.passing(lacking, (each) => each, { kind: 'and', operands }, found))
+      for (const name of withheldFrom(row, fields)) this.missed.add(name)
   }
 
   /** As in PuppetDB, a subquery also sees the nodes that are not active. */
@@ -169,7 +186,7 @@ class Evaluation {
 export async function answerPql(
   database: Database,
   settings: Settings,
-  text: string,
+  { query: text, notes }: PqlQuestion,
   limits = usualLimits,
 ): Promise<string> {
   const query = parsePql(text)
@@ -179,5 +196,6 @@ export async function answerPql(
   const evaluation = new Evaluation(database.read, extractsOf.get(database)!, expiry, limits)
   const seesAll = mentionsState(query)
   const rows = await evaluation.run(query, asJson(query), (node) => seesAll || isActive(node, expiry))
+  if (notes && evaluation.missed.size > 0) rows.push(JSON.stringify({ missed_parameters: [...evaluation.missed] }))
   return `[${rows.join()}]`
 }

@@ -1,7 +1,7 @@
 // The small part of a node's facts or catalog that a query needs, kept in memory until the node has newer ones. The
 // same few queries come with every compile, so nearly all of what they read has not changed.
 import { createHash } from 'node:crypto'
-import { setImmediate } from 'node:timers/promises'
+import { breathe } from '../../host/breathe.ts'
 import { batchesOf } from '../database.ts'
 
 const maxCharacters = 32_000_000
@@ -54,11 +54,11 @@ export class Extracts {
           texts.set(node, text)
           if (prefix && text !== undefined) this.set(prefix + node.certname, versionOf(node), text)
         }
-        await setImmediate()
+        await breathe()
       }
       for (const portion of portionsOf(texts)) {
         yield portion
-        await setImmediate()
+        await breathe()
       }
     }
   }

@@ -93,3 +93,9 @@ function resourceRow(line: string, ofNode: Row): Row {
 export function resourceRows(text: string, ofNode: Row): Row[] {
   return text === '' ? [] : text.split('\n').map((line) => resourceRow(line, ofNode))
 }
+
+/** The parameters that a row lacks, as they hold secrets, and that one of `fields` names. */
+export function withheldFrom(row: Row, fields: readonly Field[]): readonly string[] {
+  const withheld = (row('redacted_parameters') ?? []) as readonly string[]
+  return withheld.filter((name) => fields.some(({ root, path }) => root === 'parameters' && (path[0] ?? name) === name))
+}

@@ -5,6 +5,7 @@ import { toJson } from '../../values/json.ts'
 import type { Value } from '../../values/value.ts'
 import { compareValues } from './compare.ts'
 import { keyOfAll, valueOf, type Row } from './filter.ts'
+import { withheldFrom } from './resources.ts'
 
 const maxMegabytes = 64
 const rowOverhead = 50
@@ -94,10 +95,12 @@ export class Results {
 
   private withheldIn(row: Row): readonly Value[] {
     const { entity, columns } = this.query
-    const withheld = entity === 'resources' ? (row('redacted_parameters') as readonly Value[] | null) : null
-    const isAsked = (name: Value): boolean =>
-      columns.some((column) => !isCount(column) && column.root === 'parameters' && (column.path[0] ?? name) === name)
-    return withheld?.filter(isAsked) ?? []
+    return entity === 'resources'
+      ? withheldFrom(
+          row,
+          columns.flatMap((column) => (isCount(column) ? [] : column)),
+        )
+      : []
   }
 
   private grow(characters: number): void {

@@ -1,13 +1,16 @@
 // What the index holds of one node. It is kept beside the node, so that the next version writes only what differs.
 import { createHash } from 'node:crypto'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { fieldsOf, type Field } from '../../inventory/query/fields.ts'
+import { flattenNode, type Field, type FieldLimits } from '../../inventory/query/fields.ts'
 import type { Hash } from '../../values/hash.ts'
 import { sliceText } from '../../values/text.ts'
 import type { Row, View } from './tables.ts'
 
 /** The values of each field, by the field's number. A field that is found only by its name has the empty value. */
 export type Entries = Map<number, string[]>
+
+/** A node chooses its facts, and must not be able to fill the index. */
+export const indexLimits: FieldLimits = { ofOneFact: 10_000, inAll: 50_000 }
 
 const indexedCharacters = 100
 const numberBits = 2 ** 51
@@ -33,10 +36,22 @@ function fieldNumber(view: View, { name, keys, values, parentKeys, isReported }:
   return number + numberBits * ((view === 'converged' ? 2 : 0) + Number(isReported))
 }
 
+/** Says where a node has more than the index holds. It has no key, so no query finds it. */
+const cutsField = (values: readonly string[]): Field => ({
+  name: 'cuts',
+  keys: [],
+  values,
+  parentKeys: [],
+  isReported: true,
+})
+
+export const cutsNumber = (view: View): number => fieldNumber(view, cutsField([]))
+
 export function entriesOf(view: View, node: Hash): { entries: Entries; fields: Map<number, Field> } {
   const entries: Entries = new Map()
   const fields = new Map<number, Field>()
-  for (const field of fieldsOf(node)) {
+  const { fields: found, cuts } = flattenNode(node, indexLimits)
+  for (const field of cuts.length > 0 ? [...found, cutsField(cuts)] : found) {
     const number = fieldNumber(view, field)
     if (!entries.has(number)) entries.set(number, [])
     const values = entries.get(number)!

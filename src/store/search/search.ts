@@ -1,7 +1,7 @@
 // Searches either view of the fleet, by its index.
-import { setImmediate as breathe } from 'node:timers/promises'
 import { sql } from 'kysely'
 import { problem } from '../../diagnostics/diagnostic.ts'
+import { breathe } from '../../host/breathe.ts'
 import { parseQuery } from '../../inventory/query/parse.ts'
 import type { Query } from '../../inventory/query/query.ts'
 import { batchesOf, type Database, type Queries } from '../database.ts'
@@ -24,20 +24,16 @@ export interface FoundNode {
 }
 
 const longestSearchSeconds = 30
-const longestTurnMilliseconds = 10
 
 /** SQLite answers on the server's own thread, so a long search must give way to other requests, and must end. */
 function pacer(database: Database): () => Promise<void> {
   const deadline = database.now() + longestSearchSeconds * 1000
-  let turnStart = performance.now()
   return async () => {
     if (database.now() > deadline)
       throw problem('search-too-slow', `The search took more than ${longestSearchSeconds} s`, undefined, {
         help: 'Use fewer terms that have a wildcard in the key or at the start of the value.',
       })
-    if (performance.now() - turnStart < longestTurnMilliseconds) return
     await breathe()
-    turnStart = performance.now()
   }
 }
 
@@ -88,7 +84,7 @@ async function pageOf(
   { offset = 0, limit = Infinity, seenSince }: SearchOptions,
   pause: () => Promise<void>,
 ): Promise<Page> {
-  const { ids, isInverted } = await evaluate(new Terms(queries, view, pause), query)
+  const { ids, isInverted } = await evaluate(new Terms(queries, view, query, pause), query)
   if (ids.size === 0 && !isInverted) return { total: 0, rows: [] }
   const among = isAmong(queries, 'id', [...ids])
   const where = allOf([

@@ -1,10 +1,11 @@
 // Finds the nodes that answer one term of a query.
 import { sql } from 'kysely'
 import { fits } from '../../inventory/query/match.ts'
-import type { Term } from '../../inventory/query/query.ts'
+import type { Query, Term } from '../../inventory/query/query.ts'
 import { batchesOf, engineOf, type Queries } from '../database.ts'
 import { allOf, fitOf, stretchOf, type Condition } from './conditions.ts'
 import { unpackEntries, type Entries } from './entries.ts'
+import { Overflow } from './overflow.ts'
 import { isAmong, type View } from './tables.ts'
 
 export type Ids = ReadonlySet<number>
@@ -28,13 +29,18 @@ const idList = sql<string | null>`string_agg(cast(node as text), ',')`
 export class Terms {
   private readonly fields = new Map<Term, Fields>()
   private readonly entries = new Map<number, Entries>()
+  private readonly overflow: Overflow
 
   constructor(
     private readonly queries: Queries,
     private readonly view: View,
+    /** The terms are its own. */
+    query: Query,
     /** Awaited before each statement. */
     private readonly pause: () => Promise<void>,
-  ) {}
+  ) {
+    this.overflow = new Overflow(queries, view, query, pause)
+  }
 
   /** How many rows of the index `find` would pass over, counted no further than about `most`. */
   async cost(term: Term, most: number): Promise<number> {
@@ -53,6 +59,13 @@ export class Terms {
 
   /** With `within`, only among those nodes. */
   async find(term: Term, within: Ids | undefined): Promise<Ids> {
+    const found = await this.inIndex(term, within)
+    for (const id of await this.overflow.find(term, (each) => !found.has(each) && (within?.has(each) ?? true)))
+      found.add(id)
+    return found
+  }
+
+  private async inIndex(term: Term, within: Ids | undefined): Promise<Set<number>> {
     const fields = await this.fieldsOf(term)
     // The index leads from a field and a value to a node. With no one value to go by, a few nodes are quicker asked.
     const isLookUp = term.value.kind === 'exact' && fields.byName.length === 0
@@ -100,7 +113,7 @@ export class Terms {
     return fields
   }
 
-  private async fromEntries({ value }: Term, { byValue, byName }: Fields, within: Ids): Promise<Ids> {
+  private async fromEntries({ value }: Term, { byValue, byName }: Fields, within: Ids): Promise<Set<number>> {
     const unread = [...within].filter((id) => !this.entries.has(id))
     if (unread.length > 0) {
       const rows = await this.rows<{ node: number; entries: Uint8Array }>(

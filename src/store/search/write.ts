@@ -1,10 +1,10 @@
 // Keeps the index in step with the nodes, inside the caller's transaction. A write touches only that node's rows, but
 // for keys that nobody had before.
-import { setImmediate as breathe } from 'node:timers/promises'
 import { sql } from 'kysely'
+import { breathe } from '../../host/breathe.ts'
 import type { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
-import { batchesOf, engineOf, storable, type Queries } from '../database.ts'
+import { batchesOf, engineOf, storable, type Queries, type Work } from '../database.ts'
 import { hashIn } from '../views/hash-in.ts'
 import {
   entriesOf,
@@ -29,14 +29,26 @@ export interface NodeToIndex {
 
 const nodesAtOnce = 100
 const rowsAtOnce = 100_000
+/** What is planned ahead waits in memory. */
+const rowsPlannedAhead = 1_000_000
+
+type Pair = readonly [field: number, value: string]
+
+/** What one node's rows need. */
+interface Revision extends Omit<NodeToIndex, 'node'> {
+  /** Undefined for a node that the view lacks. */
+  readonly id: number | undefined
+  /** Undefined where it has not changed. */
+  readonly document?: Omit<SearchTables['search_documents'], 'node'>
+  readonly removed: readonly Pair[]
+  readonly added: readonly Pair[]
+}
 
 /** Rows to add and to remove, gathered so that many nodes cost a few statements. */
 class Changes {
   private added: Row[] = []
   private removed: Row[] = []
   private readonly keys = new Map<number, Row[]>()
-
-  constructor(private readonly queries: Queries) {}
 
   get isFull(): boolean {
     return this.added.length + this.removed.length >= rowsAtOnce
@@ -46,16 +58,16 @@ class Changes {
     if (!this.keys.has(field)) this.keys.set(field, rows())
   }
 
-  replace(node: number, before: Entries, after: Entries): void {
-    for (const [field, value] of lacking(before, after)) this.removed.push([standIn(value), field, node])
-    for (const [field, value] of lacking(after, before)) {
+  addValues(node: number, { removed, added }: Pick<Revision, 'removed' | 'added'>): void {
+    for (const [field, value] of removed) this.removed.push([standIn(value), field, node])
+    for (const [field, value] of added) {
       const indexed = standIn(value)
       this.added.push([field, indexed, node, indexed === value ? null : value])
     }
   }
 
-  async write(): Promise<void> {
-    const { queries, added, removed } = this
+  async write(queries: Queries): Promise<void> {
+    const { added, removed } = this
     // In one order, or two nodes that bring the same new keys could each wait for the other.
     const keys = [...this.keys].sort(([left], [right]) => left - right).flatMap(([, rows]) => rows)
     this.keys.clear()
@@ -77,7 +89,7 @@ class Changes {
   }
 }
 
-function* lacking(entries: Entries, others: Entries): Generator<[number, string]> {
+function* lacking(entries: Entries, others: Entries): Generator<Pair> {
   for (const [field, values] of entries) {
     const known = others.get(field) ?? []
     if (values.length === known.length && values.every((value, index) => value === known[index])) continue
@@ -117,7 +129,7 @@ async function stored(queries: Queries, view: View, names: readonly string[]): P
 }
 
 /** A number comes from the name, since a counter would make the first reports of all nodes wait for each other. */
-async function addNodes(queries: Queries, view: View, nodes: readonly NodeToIndex[]): Promise<Map<string, number>> {
+async function addNodes(queries: Queries, view: View, nodes: readonly Revision[]): Promise<Map<string, number>> {
   const ids = new Map<string, number>()
   for (let step = 0, left = nodes; left.length > 0; step++) {
     const rows = left.map(({ name, seenAt = 0 }) => {
@@ -135,24 +147,42 @@ async function addNodes(queries: Queries, view: View, nodes: readonly NodeToInde
   return ids
 }
 
-async function noteNodes(queries: Queries, changes: Changes, view: View, nodes: readonly NodeToIndex[]): Promise<void> {
-  const names = nodes.map(({ name }) => name)
-  const known = await stored(queries, view, names)
-  const strangers = nodes.filter(({ name }) => !known.has(name))
-  const newIds = await addNodes(queries, view, strangers)
-  const documents: SearchTables['search_documents'][] = []
-  for (const { name, node, seenAt } of nodes) {
-    const old = known.get(name)
-    if (old && seenAt !== undefined) await touchNode(queries, view, name, seenAt)
+/** It only reads. The keys that the nodes bring go to `changes`. */
+async function plan(
+  queries: Queries,
+  changes: Changes,
+  view: View,
+  nodes: readonly NodeToIndex[],
+): Promise<Revision[]> {
+  const known = await stored(
+    queries,
+    view,
+    nodes.map(({ name }) => storable(name)),
+  )
+  return nodes.map(({ name, node, seenAt }) => {
+    const old = known.get(storable(name))
+    const same = { name: storable(name), id: old?.id, seenAt, removed: [], added: [] }
     const body = pack(typeof node === 'string' ? node : toJson(node))
-    if (old && body.equals(old.body)) continue
-    const id = old?.id ?? newIds.get(name)!
+    if (old && body.equals(old.body)) return same
     const before: Entries = old ? unpackEntries(old.entries) : new Map()
     const { entries, fields } = entriesOf(view, typeof node === 'string' ? hashIn(node) : node)
     for (const [number, field] of fields)
       if (!before.has(number)) changes.addKeys(number, () => keyRows(view, number, field))
-    changes.replace(id, before, entries)
-    documents.push({ node: id, entries: packEntries(entries), body })
+    const document = { entries: packEntries(entries), body }
+    return { ...same, document, removed: [...lacking(before, entries)], added: [...lacking(entries, before)] }
+  })
+}
+
+async function revise(queries: Queries, changes: Changes, view: View, revisions: readonly Revision[]): Promise<void> {
+  const strangers = revisions.filter(({ id }) => id === undefined)
+  const newIds = await addNodes(queries, view, strangers)
+  const documents: SearchTables['search_documents'][] = []
+  for (const revision of revisions) {
+    const { name, id, seenAt, document } = revision
+    if (id !== undefined && seenAt !== undefined) await touchNode(queries, view, name, seenAt)
+    const node = id ?? newIds.get(name)!
+    changes.addValues(node, revision)
+    if (document) documents.push({ node, ...document })
   }
   if (documents.length === 0) return
   await queries
@@ -166,17 +196,34 @@ async function noteNodes(queries: Queries, changes: Changes, view: View, nodes: 
     .execute()
 }
 
-/** Each name may come once. Only what has changed is written. */
-export async function indexNodes(queries: Queries, view: View, nodes: Iterable<NodeToIndex>): Promise<void> {
-  const changes = new Changes(queries)
-  const all = Array.from(nodes, (node) => ({ ...node, name: storable(node.name) }))
-  for (const batch of batchesOf(all, nodesAtOnce)) {
-    await noteNodes(queries, changes, view, batch)
-    if (changes.isFull) await changes.write()
-    // SQLite answers on the server's own thread, and a server that deploys must go on serving files and status.
-    if (all.length > nodesAtOnce) await breathe()
+/**
+ * Works out what has changed, which is most of the cost, and gives the work that writes it. So that part need not hold
+ * a transaction, if nobody else writes these nodes in between. Each name may come once.
+ */
+export async function planIndexing(read: Queries, view: View, nodes: readonly NodeToIndex[]): Promise<Work<void>> {
+  const changes = new Changes()
+  const batches = [...batchesOf(nodes, nodesAtOnce)]
+  const planned: Revision[][] = []
+  let rows = 0
+  for (const batch of batches) {
+    if (rows >= rowsPlannedAhead) break
+    if (planned.length > 0) await breathe()
+    planned.push(await plan(read, changes, view, batch))
+    for (const { removed, added } of planned.at(-1)!) rows += removed.length + added.length
   }
-  await changes.write()
+  return async (queries) => {
+    for (const [index, batch] of batches.entries()) {
+      if (index > 0) await breathe()
+      await revise(queries, changes, view, planned.shift() ?? (await plan(queries, changes, view, batch)))
+      if (changes.isFull) await changes.write(queries)
+    }
+    await changes.write(queries)
+  }
+}
+
+export async function indexNodes(queries: Queries, view: View, nodes: readonly NodeToIndex[]): Promise<void> {
+  const write = await planIndexing(queries, view, nodes)
+  await write(queries)
 }
 
 export function indexNode(
@@ -193,9 +240,9 @@ export function indexNode(
 export async function unindexNode(queries: Queries, view: View, name: string): Promise<boolean> {
   const [known] = (await stored(queries, view, [name])).values()
   if (!known) return false
-  const changes = new Changes(queries)
-  changes.replace(known.id, unpackEntries(known.entries), new Map())
-  await changes.write()
+  const changes = new Changes()
+  changes.addValues(known.id, { removed: [...lacking(unpackEntries(known.entries), new Map())], added: [] })
+  await changes.write(queries)
   await queries.deleteFrom('search_documents').where('node', '=', known.id).execute()
   await queries.deleteFrom('search_nodes').where('id', '=', known.id).execute()
   return true

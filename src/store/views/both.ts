@@ -1,6 +1,6 @@
 // One query put to both views, with the answers side by side.
-import { setImmediate as breathe } from 'node:timers/promises'
 import type { Segment } from '../../hiera/key.ts'
+import { breathe } from '../../host/breathe.ts'
 import { toJson } from '../../values/json.ts'
 import type { Queries } from '../database.ts'
 import type { View } from '../search/tables.ts'
