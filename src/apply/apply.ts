@@ -1,6 +1,6 @@
 // `apply`: a site's catalog, or a saved one, run on this machine as the settings say.
 import type { Catalog } from '../catalog/catalog.ts'
-import { catalogFromJson } from '../catalog/json.ts'
+import { catalogFromJson } from '../catalog/json-reader.ts'
 import type { Report } from '../catalog/report.ts'
 import { outsideCaller } from '../compiler/compile.ts'
 import type { Compiler } from '../compiler/compiler.ts'

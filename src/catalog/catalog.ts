@@ -28,7 +28,7 @@ export interface Resource {
   /** Where it was declared. */
   readonly at?: Place | undefined
   /** Where each parameter was set, as far as that is known. */
-  readonly places?: ReadonlyMap<string, Place> | undefined
+  readonly places?: Pick<ReadonlyMap<string, Place>, 'get'> | undefined
   /** Its own settings, not those that it takes from its containers. Empty after a bare `evaluation()`. */
   readonly evaluation?: Evaluation | undefined
   /** The metaparameter `apply_if`: a boolean, or a `Deferred` that gives one. */
@@ -60,6 +60,9 @@ export interface Catalog {
   readonly evaluation?: Evaluation | undefined
 }
 
+/** The `catalog_format` of its JSON. */
+export const catalogFormat = 2
+
 export function referenceTo({ type, title }: Pick<Resource, 'type' | 'title'>): string {
   return `${type}[${title}]`
 }
@@ -68,10 +71,11 @@ export { capitalizeName }
 
 /** Splits `File[/etc/motd]`; the type comes back capitalised, and so does the title of a class. */
 export function parseReference(text: string): Pick<Resource, 'type' | 'title'> | undefined {
-  const match = /^([^[\]]+)\[(.*)\]$/s.exec(text)
-  if (!match) return undefined
-  const type = capitalizeName(match[1]!.replace(/^::/, ''))
-  return { type, title: type === 'Class' ? classTitle(match[2]!) : match[2]! }
+  const open = text.indexOf('[')
+  if (open < 1 || text.indexOf(']') < open || !text.endsWith(']')) return undefined
+  const type = capitalizeName(text.slice(text.startsWith('::') ? 2 : 0, open))
+  const title = text.slice(open + 1, -1)
+  return { type, title: type === 'Class' ? classTitle(title) : title }
 }
 
 /** The title under which a class is in the catalog. */

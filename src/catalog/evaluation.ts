@@ -57,16 +57,17 @@ function insideTuned(resources: readonly Resource[], edges: readonly Edge[]): Se
 
 /**
  * Moves the body of each defined resource inside a tuned container to the place of its declaration.
- * `bodies` has, for each defined resource, the resources that were added while its body was evaluated.
+ * `readBodies` gives, for each defined resource, the resources that were added while its body was evaluated.
  */
 export function inWrittenOrder(
   resources: readonly Resource[],
   edges: readonly Edge[],
-  bodies: ReadonlyMap<Resource, readonly Resource[]>,
+  readBodies: () => ReadonlyMap<Resource, readonly Resource[]>,
   topScope: Evaluation | undefined,
 ): readonly Resource[] {
   const inside = topScope ? new Set(resources) : insideTuned(resources, edges)
   if (inside.size === 0) return resources
+  const bodies = readBodies()
   const unplaced = new Set(resources)
   const ordered: Resource[] = []
   const stack = resources.toReversed()

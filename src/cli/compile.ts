@@ -1,5 +1,5 @@
 import { Site } from '../apply/site.ts'
-import { catalogToJson } from '../catalog/json.ts'
+import { catalogToJson } from '../catalog/json-writer.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
 import { nodeFlags, siteSettingNames, type Command } from './command.ts'

@@ -73,7 +73,7 @@ function evaluateGenerators(compiler: Compiler): void {
     for (const resource of ready) {
       const before = draft.resources.length
       evaluateContainer(resource)
-      if (resource.of.kind === 'defined_type') compiler.bodies.set(resource, draft.resources.slice(before))
+      if (resource.of.kind === 'defined_type') compiler.bodies.set(resource, [before, draft.resources.length])
     }
   }
 }

@@ -93,8 +93,8 @@ export class Compiler {
   /** Overrides of resources that were not declared yet. */
   readonly overrides: Override[] = []
   readonly relationships: PendingRelationship[] = []
-  /** For each defined resource, what was added to the catalog while its body ran. */
-  readonly bodies = new Map<DraftResource, readonly DraftResource[]>()
+  /** For each defined resource, the stretch of the draft's resources that was added while its body ran. */
+  readonly bodies = new Map<DraftResource, readonly [from: number, to: number]>()
 
   /** While an attribute or an assignment is evaluated: where the unresolved values that it reads are gathered. */
   unresolved: Unresolved[] | undefined

@@ -8,8 +8,8 @@ import { toRichJson } from '../values/json.ts'
 import { toText } from '../values/print.ts'
 import { flatten, type Value } from '../values/value.ts'
 import type { Compiler } from './compiler.ts'
-import { toResource } from './finish.ts'
 import type { DraftResource } from './resource.ts'
+import { toResource } from './to-resource.ts'
 
 export interface Export {
   readonly resource: Resource

@@ -1,21 +1,20 @@
 // The last steps of a compile: from the draft to the catalog.
-import { type Catalog, type Edge, type Resource } from '../catalog/catalog.ts'
-import { evaluationSettings, inWrittenOrder } from '../catalog/evaluation.ts'
+import type { Catalog, Edge, Resource } from '../catalog/catalog.ts'
+import { inWrittenOrder } from '../catalog/evaluation.ts'
 import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import type { Place } from '../diagnostics/source.ts'
 import { inspect } from '../values/print.ts'
-import { flatten, isArray, type Value } from '../values/value.ts'
+import { flatten, type Value } from '../values/value.ts'
 import { Realization } from './collectors.ts'
 import type { Compiler } from './compiler.ts'
-import { readTitle, type Draft } from './draft.ts'
+import type { Draft } from './draft.ts'
 import { applyOverride } from './overrides.ts'
-import { unknownParameter } from './parameters.ts'
-import { readReference, referenceOf, withReferencesAsText } from './references.ts'
-import { notInCatalog, writeRelationship } from './relationships.ts'
+import { unknownParameters } from './parameters.ts'
+import { readReference } from './references.ts'
+import { notInCatalog, relationshipNames, writeRelationship } from './relationships.ts'
 import type { DraftResource, Setting } from './resource.ts'
-import { evaluationOf } from './unresolved.ts'
+import { joinTags } from './tags.ts'
+import { toResource } from './to-resource.ts'
 
-const relationships = ['before', 'require', 'notify', 'subscribe']
 const inheritedMetaparameters = ['alias', 'audit', 'loglevel', 'noop', 'schedule', 'stage', 'tag']
 
 /**
@@ -28,7 +27,7 @@ function handDown(main: DraftResource): void {
   for (const [container, settings] of handed) {
     for (const member of container.members ?? []) {
       for (const [name, setting] of settings) if ((member.get(name) ?? null) === null) member.set(name, setting)
-      for (const tag of container.tags) member.tags.add(tag)
+      member.tags = joinTags(member.tags, container.tags)
       if (!member.members) continue
       const names = inheritedMetaparameters.filter((name) => (member.get(name) ?? null) !== null)
       handed.set(
@@ -40,7 +39,7 @@ function handDown(main: DraftResource): void {
 }
 
 function checkReferences(resource: DraftResource, draft: Draft, faults: Diagnostic[]): void {
-  for (const name of relationships) {
+  for (const name of relationshipNames) {
     const setting = resource.settings.get(name)
     if (!setting) continue
     // The resource is never applied, but what it does name still orders others.
@@ -80,57 +79,10 @@ function resolveLooseEnds(compiler: Compiler): void {
       faults.push(notInCatalog(reference, 'this realizes it', collector.at, draft))
   }
   for (const resource of draft.resources) {
-    if (!resource.virtual) checkReferences(resource, draft, faults)
-    else
-      for (const [name, setting] of resource.settings)
-        faults.push(...[unknownParameter(resource, name, setting) ?? []].flat())
+    if (resource.virtual) faults.push(...unknownParameters(resource))
+    else checkReferences(resource, draft, faults)
   }
   if (faults.length > 0) throw new Problem(faults)
-}
-
-function catalogValue(name: string, value: Value): Value {
-  if (typeof value !== 'object') return value
-  if (!isArray(value)) return withReferencesAsText(value)
-  const elements = flatten(value)
-  if (relationships.includes(name)) return withReferencesAsText(elements.filter((element) => element !== null))
-  return withReferencesAsText(elements.some(referenceOf) ? elements : value)
-}
-
-export function toResource(draft: DraftResource): Resource {
-  const { of, type, title, exported, at } = draft
-  const key = of.naming?.keys.length === 1 ? of.naming.keys[0]! : 'name'
-  const parameters = new Map<string, Value>()
-  if (of.naming?.titlePatterns.length) readTitle(of, title)?.forEach((value, name) => parameters.set(name, value))
-  else parameters.set(of.naming?.keys[0] ?? 'name', title)
-  const places = new Map<string, Place>(draft.arrows)
-  const unresolved = []
-  let applyIf: Value | undefined
-  for (const [written, setting] of draft.settings) {
-    if (setting.unresolved) unresolved.push(...setting.unresolved)
-    if (setting.value === null) continue
-    if ((written === 'apply_if' || evaluationSettings.has(written)) && !draft.declares(written)) {
-      if (written === 'apply_if') applyIf = setting.value
-      continue
-    }
-    const name = written === 'name' ? key : written
-    parameters.set(name, catalogValue(name, setting.value))
-    if (setting.at) places.set(name, setting.at)
-  }
-  if (parameters.get(key) === draft.givenTitle) parameters.delete(key)
-  const evaluation = draft.scope && evaluationOf(draft)
-  return {
-    type,
-    title,
-    kind: of.kind,
-    tags: [...draft.tags],
-    exported,
-    parameters,
-    at,
-    places,
-    evaluation,
-    applyIf,
-    unresolved: unresolved.length > 0 ? unresolved : undefined,
-  }
 }
 
 export function finishCatalog(compiler: Compiler, identity: Pick<Catalog, 'version' | 'codeId' | 'uuid'>): Catalog {
@@ -141,12 +93,17 @@ export function finishCatalog(compiler: Compiler, identity: Pick<Catalog, 'versi
 
   const finished = new Map<DraftResource, Resource>()
   for (const resource of draft.resources) if (!resource.virtual) finished.set(resource, toResource(resource))
-  const present = (resources: Iterable<DraftResource>): Resource[] =>
-    [...resources].map((each) => finished.get(each)).filter((each) => each !== undefined)
   const edges: Edge[] = []
-  for (const [{ members }, source] of finished)
-    if (members) for (const target of present(members)) edges.push({ source, target })
-  const bodies = new Map([...compiler.bodies].map(([container, added]) => [finished.get(container)!, present(added)]))
+  finished.forEach((source, { members }) => {
+    members?.forEach((member) => member.virtual || edges.push({ source, target: finished.get(member)! }))
+  })
+  const bodies = (): Map<Resource, Resource[]> =>
+    new Map(
+      [...compiler.bodies].map(([container, [from, to]]) => [
+        finished.get(container)!,
+        draft.resources.slice(from, to).flatMap((added) => finished.get(added) ?? []),
+      ]),
+    )
   const { evaluation } = top.body.resource
   return {
     ...identity,

@@ -20,6 +20,15 @@ export function unknownParameter(resource: DraftResource, name: string, { at }: 
   return error('unknown-parameter', `${resource.reference} has no parameter '${name}'`, at, { help, notes })
 }
 
+export function unknownParameters(resource: DraftResource): Diagnostic[] {
+  const faults: Diagnostic[] = []
+  resource.settings.forEach((setting, name) => {
+    const fault = unknownParameter(resource, name, setting)
+    if (fault) faults.push(fault)
+  })
+  return faults
+}
+
 /** Gives the parameters that the data sets to `:undef`. */
 function lookUpParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): Set<Parameter> {
   const undefs = new Set<Parameter>()
@@ -66,9 +75,8 @@ function wrongType(resource: DraftResource, parameter: Parameter, scope: Scope):
 export function bindParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
   const { parameters } = definition
   const { settings } = resource
-  const faults: Diagnostic[] = []
+  const faults = unknownParameters(resource)
   const note = (fault: Diagnostic | undefined): unknown => fault && faults.push(fault)
-  settings.forEach((setting, name) => note(unknownParameter(resource, name, setting)))
   const undefs = definition.kind === 'class' ? lookUpParameters(resource, definition, scope) : undefined
   // Only now, since in Puppet the data of a class's parameters does not see the class's own `%{title}`.
   const title = definition.kind === 'class' ? definition.name : resource.givenTitle

@@ -14,6 +14,8 @@ import type { DraftResource } from './resource.ts'
 import type { Scope } from './scope.ts'
 import type { Event } from './trace/event.ts'
 
+export const relationshipNames: readonly string[] = ['before', 'require', 'notify', 'subscribe']
+
 type Operand = readonly Reference[] | QueryCollector
 
 export interface PendingRelationship {

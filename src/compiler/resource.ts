@@ -5,9 +5,9 @@ import { problem } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
 import type { ContainerDefinition } from '../syntax/tree.ts'
 import { toText } from '../values/print.ts'
-import { remembering } from '../values/text.ts'
 import { flatten, type Value } from '../values/value.ts'
 import type { Author, Scope } from './scope.ts'
+import { joinTags, tagsIn, tagsOfType, type Tags } from './tags.ts'
 import type { Event } from './trace/event.ts'
 
 /** The value of one attribute, and who gave it. Resources declared together share one. */
@@ -44,20 +44,12 @@ function parameterNames(definition: ContainerDefinition): ReadonlySet<string> {
   return names
 }
 
-/** `A::b` gives `a::b`, `a` and `b`. */
-function tagsIn(text: string): string[] {
-  const tag = text.toLowerCase()
-  return tag.includes('::') ? [tag, ...tag.split('::').filter(Boolean)] : [tag]
-}
-
-const tagsOfType = remembering(tagsIn)
-
 /** A resource while the compile is still changing it. */
 export class DraftResource {
   readonly type: string
   readonly title: string
   readonly settings = new Map<string, Setting>()
-  readonly tags = new Set<string>()
+  tags: Tags
   /** What it contains, in order. */
   members: Set<DraftResource> | undefined
   /** Where each reference that an arrow added was written, by the attribute and the reference: `before File[/a]`. */
@@ -79,9 +71,9 @@ export class DraftResource {
     readonly at: Place | undefined,
   ) {
     this.type = of.type
-    for (const tag of tagsOfType(of.type)) this.tags.add(tag)
+    this.tags = tagsOfType(of.type)
     this.title = givenTitle === mainTitle ? 'main' : toText(givenTitle)
-    if (typeof givenTitle === 'string' && isTag(givenTitle)) this.tag(givenTitle)
+    if (typeof givenTitle === 'string' && isTag(givenTitle)) this.tags = joinTags(this.tags, tagsIn(givenTitle))
   }
 
   get reference(): string {
@@ -113,6 +105,7 @@ export class DraftResource {
   }
 
   addTags(tags: Value, at?: Place): void {
+    const added = new Set<string>()
     for (const tag of flatten(tags)) {
       if (tag === null) continue
       const text = toText(tag)
@@ -120,13 +113,14 @@ export class DraftResource {
         const help = "A tag holds letters, digits, '_', ':', '.' and '-', and starts with none of the last three."
         throw problem('bad-tag', `'${text}' is not a valid tag`, at, { help })
       }
-      this.tag(text)
+      for (const each of tagsIn(text)) added.add(each)
     }
+    this.tags = joinTags(this.tags, [...added])
   }
 
   /** Its own tags count, and those of the code that declared it. `tag` is in lower case. */
   isTagged(tag: string): boolean {
-    if (this.tags.has(tag)) return true
+    if (this.tags.includes(tag)) return true
     const container = this.scope?.body.resource
     return container !== undefined && container !== this && container.isTagged(tag)
   }
@@ -135,14 +129,10 @@ export class DraftResource {
   takeScopeTags(): void {
     if (this.hasScopeTags || !this.scope) return
     this.hasScopeTags = true
-    for (const tag of this.scope.body.resource.tags) this.tags.add(tag)
+    this.tags = joinTags(this.tags, this.scope.body.resource.tags)
   }
 
   contain(member: DraftResource): void {
     ;(this.members ??= new Set()).add(member)
-  }
-
-  private tag(text: string): void {
-    for (const tag of tagsIn(text)) this.tags.add(tag)
   }
 }

@@ -40,7 +40,7 @@ function toResource({ type, title, parameters, tags, at }: CatalogResource): Res
     title,
     parameters: Object.fromEntries([...parameters].map(([name, value]) => [name, toData(value)])),
     sensitive: [...parameters.keys()].filter((name) => parameters.get(name) instanceof Sensitive),
-    tags,
+    tags: [...tags],
     file: place?.file,
     line: place?.line,
   }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { inWrittenOrder, readEvaluation } from '../../src/catalog/evaluation.ts'
-import { catalogFromJson, catalogToJson } from '../../src/catalog/json.ts'
+import { catalogFromJson } from '../../src/catalog/json-reader.ts'
+import { catalogToJson } from '../../src/catalog/json-writer.ts'
 import { Source } from '../../src/diagnostics/source.ts'
 import { Deferred } from '../../src/values/deferred.ts'
 import { Hash } from '../../src/values/hash.ts'
@@ -78,7 +79,7 @@ test('only inside a tuned container does a body take the place of its declaratio
     ]),
   )
   const order = (topScope) =>
-    inWrittenOrder(resources, edges, bodies, topScope)
+    inWrittenOrder(resources, edges, () => bodies, topScope)
       .map(({ title }) => title)
       .join(' ')
   assert.deepEqual(

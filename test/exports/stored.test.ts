@@ -1,6 +1,6 @@
 // Stored catalogs, and whose exports count when.
 import assert from 'node:assert/strict'
-import { catalogFromJson } from '../../src/catalog/json.ts'
+import { catalogFromJson } from '../../src/catalog/json-reader.ts'
 import { Source } from '../../src/diagnostics/source.ts'
 import { catalogTables, storedCatalog } from '../../src/store/catalogs/catalogs.ts'
 import { encrypt, encryptedSite } from '../hiera/eyaml-support.ts'

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { LoadedCode } from '../../src/apply/loaded-code.ts'
 import { thisMachine } from '../../src/apply/machine.ts'
 import { Site } from '../../src/apply/site.ts'
-import { catalogToJson } from '../../src/catalog/json.ts'
+import { catalogToJson } from '../../src/catalog/json-writer.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { answerFleet } from '../../src/store/answers.ts'
@@ -34,7 +34,8 @@ export class StoredSite {
     try {
       const { catalog, compiler, log } = await this.compile(loaded, site.node)
       const showFile = (file) => file.replace(path, '')
-      const { json, packed } = packCatalog(catalog, compiler, showFile)
+      const { bytes, packed } = packCatalog(catalog, compiler, showFile)
+      const json = bytes.toString()
       assert.equal(json, catalogToJson(catalog, showFile))
       const factsJson = JSON.stringify({ name: node, values: facts })
       this.clock.now += 1000

@@ -17,7 +17,7 @@ function detailsOf(resource: DraftResource): Hash {
       [...settings].flatMap(([name, { value }]) => (value === null ? [] : [[name, value] as const])),
     ),
     namevar: keys.length === 1 ? keys[0] : 'name',
-    tags: [...tags],
+    tags,
     file: place?.file,
     line: place?.line,
     virtual,

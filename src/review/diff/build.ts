@@ -1,7 +1,7 @@
 // One side's code in a worker, and what it makes of one node.
 import * as path from 'node:path'
 import type { Catalog, Resource } from '../../catalog/catalog.ts'
-import { catalogFromJson } from '../../catalog/json.ts'
+import { catalogFromJson } from '../../catalog/json-reader.ts'
 import type { TypeNaming } from '../../catalog/naming.ts'
 import { Environment } from '../../code/environment.ts'
 import { diskFiles, readSource, type Files } from '../../code/files.ts'

@@ -7,14 +7,15 @@ import { gzipOptions, shortestCompressed, type Body } from '../compression.ts'
 import type { Accepted } from './job.ts'
 
 /** For a client that has not asked for rich data, which would take its tagged hashes for the values themselves. */
-function withoutRichData(catalog: string): string {
-  return catalog.includes('"__ptype"') ? toJson(fromRichData(parseJson(new Source('catalog', catalog)).value)) : catalog
+function withoutRichData(catalog: Buffer): Buffer {
+  if (!catalog.includes('"__ptype"')) return catalog
+  return Buffer.from(toJson(fromRichData(parseJson(new Source('catalog', catalog.toString())).value)))
 }
 
 /** `fields` are added to the catalog's own. They are JSON, each after a comma. */
-export function deliverable(catalog: string, fields: string, accepted: Accepted): Body {
-  const text = accepted.richData ? catalog : withoutRichData(catalog)
-  const bytes = Buffer.from(fields ? `${text.slice(0, text.lastIndexOf('}'))}${fields}}` : text)
+export function deliverable(catalog: Buffer, fields: string, accepted: Accepted): Body {
+  const own = accepted.richData ? catalog : withoutRichData(catalog)
+  const bytes = fields ? Buffer.concat([own.subarray(0, -1), Buffer.from(`${fields}}`)]) : own
   const isGzipped = accepted.gzip && bytes.length >= shortestCompressed
   return { bytes: isGzipped ? gzipSync(bytes, gzipOptions) : bytes, isGzipped }
 }

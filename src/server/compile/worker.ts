@@ -91,11 +91,11 @@ export class Worker {
     const catalog = code.compile(compiler, { version: release.configVersion, codeId: job.isStatic ? release.id : null })
     const faults = job.forPuppet ? faultsForPuppet(catalog, compiler) : []
     if (faults.length > 0) throw compiler.hiera.session.secrets.maskThrown(new Problem(faults))
-    const { json, packed } = packCatalog(catalog, compiler, (file) => asDeployed(file, release.folder))
+    const { bytes, packed } = packCatalog(catalog, compiler, (file) => asDeployed(file, release.folder))
     const sourced = job.isStatic ? sourcedResources(catalog) : []
     const metadata = sourced.length > 0 ? this.ask({ kind: 'metadata', sourced }) : ''
     return {
-      body: deliverable(json, metadata, accepted),
+      body: deliverable(bytes, metadata, accepted),
       packed,
       intent: compiler.intended && toJson(nodeHash(compiler.intended)),
     }

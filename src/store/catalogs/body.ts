@@ -3,10 +3,15 @@
 import { promisify } from 'node:util'
 import * as zlib from 'node:zlib'
 
-export function compressBody(head: string, resources: readonly string[]): Uint8Array {
+const newline = Buffer.from('\n')
+
+/** `head` is the first line, in pieces. */
+export function compressBody(head: readonly Buffer[], resources: readonly Buffer[]): Uint8Array {
+  const pieces = [...head]
+  for (const line of resources) pieces.push(newline, line)
   // On a catalog this is smaller than the fastest gzip, in half the time.
   const params = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 }
-  return zlib.brotliCompressSync([head, ...resources].join('\n'), { params })
+  return zlib.brotliCompressSync(Buffer.concat(pieces), { params, chunkSize: 1 << 17 })
 }
 
 export async function bodyLines(body: Uint8Array): Promise<{ head: string; resources: string[] }> {
@@ -36,4 +41,9 @@ export function markOf(type: string, title?: string): string {
   let hash = 0x811c9dc5
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
   return ((hash >>> 0) % 36 ** 5).toString(36).padStart(5, '0')
+}
+
+export function marksOf(resources: readonly { readonly type: string; readonly title: string }[]): string {
+  const types = [...new Set(resources.map(({ type }) => type))]
+  return [...types.map((type) => markOf(type)), ...resources.map(({ type, title }) => markOf(type, title))].join('')
 }

@@ -1,12 +1,13 @@
 // What the store keeps of a compile. A compile worker packs it, so the server's own thread only writes it.
-import type { Catalog, Edge, Resource } from '../../catalog/catalog.ts'
-import { catalogToJson, resourceJson } from '../../catalog/json.ts'
+import type { Catalog, Resource } from '../../catalog/catalog.ts'
+import { catalogFrame, resourceJson, type ShowFile } from '../../catalog/json-writer.ts'
 import type { Compiler } from '../../compiler/compiler.ts'
 import { exportJson, exportsOf, type Export } from '../../compiler/exports.ts'
 import type { Secrets } from '../../hiera/secrets.ts'
 import { sha256Of } from '../../values/sha256.ts'
-import { compressBody, joinBody, markOf } from './body.ts'
-import { redactor } from './redact.ts'
+import { remembering } from '../../values/text.ts'
+import { compressBody, marksOf } from './body.ts'
+import { redactor, type Redacted } from './redact.ts'
 
 export interface PackedCatalog {
   readonly uuid: string
@@ -24,8 +25,6 @@ export interface PackedExports {
   readonly byType: readonly (readonly [type: string, lines: string])[]
 }
 
-type ShowFile = (file: string) => string
-
 function packExports(exported: readonly Export[], secrets: Secrets, showFile: ShowFile): PackedExports | undefined {
   if (exported.length === 0) return undefined
   const lines = new Map<string, string[]>()
@@ -38,54 +37,60 @@ function packExports(exported: readonly Export[], secrets: Secrets, showFile: Sh
   return { id: sha256Of(JSON.stringify(byType)), byType }
 }
 
-function withFields(json: string, fields: object): string {
-  return `${json.slice(0, -1)},${JSON.stringify(fields).slice(1)}`
+const fieldsFor = ({ withheld }: Redacted): string =>
+  withheld.length > 0 ? `,"redacted_parameters":${JSON.stringify(withheld)}` : ''
+
+const frameOf = (catalog: Catalog): Buffer[] => catalogFrame(catalog).map((text) => Buffer.from(text))
+
+/** With edges that name each resource as its twin in `shown` is named. */
+function withTitlesOf(shown: readonly Resource[], catalog: Catalog): Catalog {
+  const twins = new Map(catalog.resources.map((resource, index) => [resource, shown[index]!]))
+  const edges = catalog.edges.map(({ source, target }) => ({ source: twins.get(source)!, target: twins.get(target)! }))
+  return { ...catalog, edges }
 }
 
+const comma = Buffer.from(',')
+
 /**
- * For a compile that has finished. `json` is what `catalogToJson` gives: nearly all of it is stored as it is, so it is
- * written only once. `showFile` gives the path by which a manifest is named.
+ * For a compile that has finished. `bytes` are the catalog's JSON: nearly all of it is stored as it is, so it is
+ * written only once. Each resource becomes bytes at once, which keeps its many pieces of text from filling the heap.
  */
 export function packCatalog(
   catalog: Catalog,
   compiler: Compiler,
-  showFile: ShowFile = (file) => file,
-): { readonly json: string; readonly packed: PackedCatalog } {
+  pathOf: ShowFile = (file) => file,
+): { readonly bytes: Buffer; readonly packed: PackedCatalog } {
+  const { resources } = catalog
   const { secrets } = compiler.hiera.session
+  const showFile = remembering(pathOf)
+  const lineOf = (resource: Resource, more?: string): Buffer => Buffer.from(resourceJson(resource, showFile, more))
   const redact = redactor(secrets)
-  const renamed = new Map<Resource, Resource>()
-  const types = new Set<string>()
-  let marks = ''
-  const storedLine = (original: Resource, line: string): string => {
-    const redacted = redact(original, line)
-    const resource = redacted?.resource ?? original
-    if (resource.title !== original.title) renamed.set(original, resource)
-    types.add(resource.type)
-    marks += markOf(resource.type, resource.title)
-    if (!redacted) return line
-    const { withheld } = redacted
-    const json = resourceJson(resource, showFile)
-    return withheld.length > 0 ? withFields(json, { redacted_parameters: withheld }) : json
-  }
-  const lines = catalog.resources.map((resource) => resourceJson(resource, showFile))
-  const stored = catalog.resources.map((resource, index) => storedLine(resource, lines[index]!))
-  const exported = exportsOf(compiler)
-  for (const { resource, isVirtual } of exported)
-    if (isVirtual) stored.push(withFields(storedLine(resource, resourceJson(resource, showFile)), { virtual: true }))
+  const whole: Buffer[] = []
+  const stored: Buffer[] = []
+  const shown = resources.map((resource, index) => {
+    const line = lineOf(resource)
+    if (index > 0) whole.push(comma)
+    whole.push(line)
+    const redacted = redact(resource, line)
+    stored.push(redacted ? lineOf(redacted.resource, fieldsFor(redacted)) : line)
+    return redacted?.resource ?? resource
+  })
+  const frame = frameOf(catalog)
+  const isRenamed = shown.some(({ title }, index) => title !== resources[index]!.title)
+  const storedFrame = isRenamed ? frameOf(withTitlesOf(shown, catalog)) : frame
 
-  const headWith = (edges: readonly Edge[]): string => catalogToJson({ ...catalog, resources: [], edges })
-  const shown = (resource: Resource): Resource => renamed.get(resource) ?? resource
-  const head = headWith(catalog.edges)
-  const storedHead =
-    renamed.size === 0
-      ? head
-      : headWith(catalog.edges.map(({ source, target }) => ({ source: shown(source), target: shown(target) })))
+  const exported = exportsOf(compiler)
+  for (const { resource } of exported.filter(({ isVirtual }) => isVirtual)) {
+    const redacted = redact(resource) ?? { resource, withheld: [] }
+    stored.push(lineOf(redacted.resource, `${fieldsFor(redacted)},"virtual":true`))
+    shown.push(redacted.resource)
+  }
   const packed = {
     uuid: catalog.uuid,
     environment: catalog.environment,
-    body: compressBody(storedHead, stored),
-    marks: [...types].map((type) => markOf(type)).join('') + marks,
+    body: compressBody(storedFrame, stored),
+    marks: marksOf(shown),
     exports: packExports(exported, secrets, showFile),
   }
-  return { json: joinBody(head, lines), packed }
+  return { bytes: Buffer.concat([frame[0]!, ...whole, frame[1]!]), packed }
 }

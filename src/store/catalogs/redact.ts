@@ -13,6 +13,9 @@ export interface Redacted {
   readonly withheld: readonly string[]
 }
 
+/** JSON says `sensitive_parameters` or `Sensitive` for every such value. */
+const sensitiveMark = Buffer.from('ensitive')
+
 /** Gives the very same value where it holds no secret. */
 function redactValue(value: Value, secrets: Secrets): Value {
   if (typeof value === 'string') return secrets.mask(value)
@@ -35,10 +38,10 @@ function redactValue(value: Value, secrets: Secrets): Value {
 }
 
 /**
- * Takes out `Sensitive` values, and decrypted text wherever the code has put it. The result is given a resource with its
- * JSON, and gives undefined where that holds no secret.
+ * Takes out `Sensitive` values, and decrypted text wherever the code has put it. The result gives undefined for a
+ * resource that holds no secret, and sees that sooner if it is given the resource's JSON.
  */
-export function redactor(secrets: Secrets): (resource: Resource, json: string) => Redacted | undefined {
+export function redactor(secrets: Secrets): (resource: Resource, json?: Buffer) => Redacted | undefined {
   // A title becomes a tag, in lower case.
   const inTags = secrets
     .texts()
@@ -47,8 +50,7 @@ export function redactor(secrets: Secrets): (resource: Resource, json: string) =
   const isSecretTag = (tag: string): boolean =>
     inTags.some((text) => (text.length < 4 ? tag === text : tag.includes(text)))
   return (resource, json) => {
-    // JSON says `sensitive_parameters` or `Sensitive` for every such value.
-    if (inTags.length === 0 && !json.includes('ensitive')) return undefined
+    if (inTags.length === 0 && json && !json.includes(sensitiveMark)) return undefined
     const withheld: string[] = []
     const parameters = new Map<string, Value>()
     for (const [name, value] of resource.parameters) {

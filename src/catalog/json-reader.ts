@@ -1,13 +1,13 @@
-// The catalog as Puppet's rich-data JSON. What Puppet has no field for appears only in catalogs that use it.
+// A catalog from Puppet's rich-data JSON.
 import { parseJson } from '../data/json.ts'
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import { locate, type Place, type Source } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
-import { fromRichData, quoted, toRichJson } from '../values/json.ts'
-import { remembering } from '../values/text.ts'
+import { fromRichData } from '../values/json.ts'
 import { isArray, Sensitive, type Value } from '../values/value.ts'
 import {
   capitalizeName,
+  catalogFormat,
   classTitle,
   parseReference,
   referenceTo,
@@ -16,63 +16,9 @@ import {
   type Evaluation,
   type Resource,
 } from './catalog.ts'
-import { evaluationToHash, readEvaluation } from './evaluation.ts'
+import { readEvaluation } from './evaluation.ts'
 
-const catalogFormat = 2
 const kinds: readonly Resource['kind'][] = ['compilable_type', 'defined_type', 'class', 'unknown']
-
-type ShowFile = (file: string) => string
-
-const quotedName = remembering(quoted)
-
-/** With its comma, to follow other fields. `json` is JSON already. */
-const field = (name: string, json: string | undefined): string => (json === undefined ? '' : `,"${name}":${json}`)
-
-const evaluationField = (settings: Evaluation | undefined): string =>
-  field('evaluation', settings && toRichJson(evaluationToHash(settings)))
-
-function placeFields(at: Place | undefined, showFile: ShowFile): string {
-  if (!at) return ''
-  const { file, line } = locate(at)
-  return `,"file":${quotedName(showFile(file))}${line === undefined ? '' : `,"line":${line}`}`
-}
-
-function parameterFields({ parameters }: Resource): string {
-  let entries = ''
-  let secrets: string[] | undefined
-  parameters.forEach((value, name) => {
-    if (value instanceof Sensitive) (secrets ??= []).push(name)
-    entries += `${entries && ','}${quotedName(name)}:${toRichJson(value instanceof Sensitive ? value.value : value)}`
-  })
-  return entries && `,"parameters":{${entries}}${field('sensitive_parameters', secrets && JSON.stringify(secrets))}`
-}
-
-export function resourceJson(resource: Resource, showFile: ShowFile): string {
-  const { type, title, tags, exported, kind, at, evaluation, applyIf, unresolved } = resource
-  let text = `{"type":${quotedName(type)},"title":${quoted(title)},"tags":${JSON.stringify(tags)}`
-  text += `${placeFields(at, showFile)},"exported":${exported},"kind":"${kind}"${parameterFields(resource)}`
-  if (evaluation) text += evaluationField(evaluation)
-  if (applyIf !== undefined) text += field('apply_if', toRichJson(applyIf))
-  if (unresolved?.length) {
-    const marks = unresolved.map((mark) => `{"name":${quoted(mark.name)}${placeFields(mark.at, showFile)}}`)
-    text += field('unresolved', `[${marks.join(',')}]`)
-  }
-  return `${text}}`
-}
-
-/** Secrets are in clear, as a node needs them. `showFile` gives the path by which a manifest is named. */
-export function catalogToJson(catalog: Catalog, showFile: ShowFile = (file) => file): string {
-  const { tags, name, version, codeId, uuid, environment } = catalog
-  const head = { tags, name, version, code_id: codeId, catalog_uuid: uuid, catalog_format: catalogFormat, environment }
-  const resources = catalog.resources.map((resource) => resourceJson(resource, showFile))
-  const edges = catalog.edges.map(
-    ({ source, target }) => `{"source":${quoted(referenceTo(source))},"target":${quoted(referenceTo(target))}}`,
-  )
-  return (
-    `${JSON.stringify(head).slice(0, -1)},"resources":[${resources.join(',')}],"edges":[${edges.join(',')}]` +
-    `,"classes":${JSON.stringify(catalog.classes)}${evaluationField(catalog.evaluation)}}`
-  )
-}
 
 const malformed = (what: string): Problem => problem('bad-catalog', `This is not a valid catalog: ${what}`)
 
