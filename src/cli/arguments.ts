@@ -44,6 +44,11 @@ export function meaningOf(written: string, flags: FlagTable): Meaning | undefine
     : undefined
 }
 
+function isFlag(word: string, flags: FlagTable): boolean {
+  const written = /^--?([\w-]+)(?:=|$)/.exec(word)?.[1]
+  return written !== undefined && meaningOf(written, flags) !== undefined
+}
+
 function unknownFlag(written: string, flags: FlagTable): Problem {
   const near = nearest(written.replace(/^-+/, ''), [...Object.keys(flags), ...settingNames])
   return problem('usage', `There is no flag ${written}`, undefined, {
@@ -70,7 +75,9 @@ export function readArguments(args: readonly string[], command: Command): Argume
     const meaning = meaningOf(token.name, flags)
     if (!meaning) throw unknownFlag(token.rawName, flags)
     const { kind, name, takesValue, negated } = meaning
-    if (takesValue && token.value === undefined) throw problem('usage', `${token.rawName} needs a value`)
+    // With `--tags $UNSET --noop`, to take the next flag for the value would turn a dry run into a real one.
+    const tookFlag = kind !== 'flag' && token.inlineValue === false && isFlag(token.value, flags)
+    if (takesValue && (token.value === undefined || tookFlag)) throw problem('usage', `${token.rawName} needs a value`)
     if (!takesValue && token.value !== undefined && (negated || !/^(true|false)$/.test(token.value))) {
       throw problem('usage', `${token.rawName} takes no value`)
     }

@@ -14,7 +14,7 @@ import { Hash, LazyHash } from '../values/hash.ts'
 import { inspect } from '../values/print.ts'
 import { isOn, nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
 import { accountOf } from './explanation/account.ts'
-import { formatOf, render, repoFlag, type Format } from './explanation/output.ts'
+import { formatOf, render, repoFlag, suggestRepo, type Format } from './explanation/output.ts'
 import { explanationText, optionsText } from './explanation/text.ts'
 
 function strategyOf(flags: Flags): Strategy | undefined {
@@ -131,6 +131,7 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
       facts: changed ? undefined : flags.get('facts'),
     })
     try {
+      suggestRepo(site, flags, terminal)
       const compiler = changed ? withFacts(site.startCompile(), changed) : site.startCompile()
       if (compiles) site.compile(compiler)
       const caller = outsideCaller(compiler, 'lookup')

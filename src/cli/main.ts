@@ -12,7 +12,9 @@ import { Terminal } from './terminal.ts'
 
 function loadCommand(name: string): Promise<Command> {
   if (Object.hasOwn(commands, name)) return commands[name]!.load()
-  const help = didYouMean(name, Object.keys(commands)) ?? "'bunraku --help' lists the commands."
+  const help = name.startsWith('-')
+    ? 'Flags go after the command.'
+    : (didYouMean(name, Object.keys(commands)) ?? "'bunraku --help' lists the commands.")
   throw problem('usage', `There is no command '${name}'`, undefined, { help })
 }
 

@@ -8,7 +8,7 @@ import { hideDerivedSecrets } from '../review/why/derived-secrets.ts'
 import { explainResource, readResourceName } from '../review/why/index.ts'
 import { isOn, nodeFlags, siteSettingNames, type Command, type Flags } from './command.ts'
 import { accountOf } from './explanation/account.ts'
-import { render, repoFlag, type Format } from './explanation/output.ts'
+import { render, repoFlag, suggestRepo, type Format } from './explanation/output.ts'
 import { pageOf } from './explanation/resource-lines.ts'
 import { resourceMarkdown, resourceText } from './explanation/resource-text.ts'
 import { explanationText, summaryText } from './explanation/text.ts'
@@ -129,6 +129,7 @@ It exits 1 if there is no such value or resource, or the code fails.`,
       facts: flags.get('facts'),
     })
     try {
+      suggestRepo(site, flags, terminal)
       const asking = { site, format, isAll: isOn(flags, 'all'), terminal }
       const isResource = reference && (attribute !== undefined || namesType(subject, site))
       return isResource ? whyResource(reference, attribute, asking) : whyKey(subject, asking)

@@ -35,6 +35,25 @@ test("flags have Puppet's spellings, a slip is refused, and an ignored setting i
   )
 })
 
+test('a setting that lacks its value does not swallow --noop', () => {
+  const folder = folderWith()
+  const { status, stderr } = bunraku(folder, [
+    'apply',
+    '--skip_tags',
+    '--noop',
+    '-e',
+    `file { '${folder}/made': content => x }`,
+  ])
+  assert.deepEqual([status, stderr, fs.existsSync(`${folder}/made`)], [1, 'Error: --skip_tags needs a value\n', false])
+  assert.equal(bunraku(folder, ['lookup', 'a', '--default', '--noop', '--render-as', 's']).stdout, '--noop\n')
+})
+
+test('lookup and why say that they did not read the control repo in the current folder', () => {
+  const folder = folderWith({ 'environment.conf': '', 'hiera.yaml': 'version: 5', 'data/common.yaml': 'a: 1' })
+  for (const command of ['lookup', 'why']) assert.match(bunraku(folder, [command, 'a']).stderr, /add --repo \./)
+  assert.deepEqual(bunraku(folder, ['lookup', 'a', '--repo', '.']), { status: 0, stdout: '--- 1\n', stderr: '' })
+})
+
 test('a fault shows its place, its line and a suggestion', () => {
   const folder = folderWith({ 'site.pp': 'class nginx { }\n  include ngnix\n' })
   const expected = `Error: There is no class 'ngnix'

@@ -1,7 +1,7 @@
 import { formatPlace } from '../../diagnostics/source.ts'
 import { counted } from '../../diagnostics/wording.ts'
 import type { ChangeGroup, FleetDiff } from '../../review/diff/diff.ts'
-import { code, details, fence, text, withinComment } from '../review-output/markdown.ts'
+import { code, details, fence, maxCommentLength, text } from '../review-output/markdown.ts'
 import { nodeList } from '../review-output/nodes.ts'
 import {
   condensed,
@@ -99,13 +99,9 @@ function faultBlock({ side, fault, nodes }: FleetDiff['faults'][number], shown: 
 function fitted(blocks: readonly string[]): string {
   const omitted = (count: number): string =>
     `${counted(count, 'more part')} would not fit in a comment. Run ${code('bunraku diff')} to see all.`
-  let count = blocks.length
-  const fits = (some: number): boolean => {
-    const kept = blocks.slice(0, some)
-    return withinComment(kept, omitted) === kept.join('\n\n')
-  }
-  if (!fits(count)) for (count = 1; fits(count + 1);) count++
-  return [...blocks.slice(0, count), ...(count < blocks.length ? [omitted(blocks.length - count)] : [])].join('\n\n')
+  let room = maxCommentLength - omitted(blocks.length).length
+  const count = blocks.findIndex((block) => (room -= block.length + 2) < 0)
+  return (count < 0 ? blocks : [...blocks.slice(0, count), omitted(blocks.length - count)]).join('\n\n')
 }
 
 export function diffMarkdown(shown: Shown): string {

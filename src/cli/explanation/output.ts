@@ -1,5 +1,8 @@
 // What `lookup` and `why` share: a flag, and the formats of their results.
-import { problem } from '../../diagnostics/diagnostic.ts'
+import type { Site } from '../../apply/site.ts'
+import { isControlRepo } from '../../code/site-layout.ts'
+import { problem, warning } from '../../diagnostics/diagnostic.ts'
+import type { Log } from '../../diagnostics/log.ts'
 import { toYaml } from '../../data/yaml-writer.ts'
 import { rubyText } from '../../values/format/ruby-text.ts'
 import { Hash } from '../../values/hash.ts'
@@ -9,6 +12,13 @@ import type { Flags } from '../command.ts'
 
 export const repoFlag = {
   repo: { placeholder: 'DIR', doc: 'A control repo to use in place of an environment of the environmentpath.' },
+}
+
+/** Unlike git, these commands do not go by the current folder, and would only say that they found nothing. */
+export function suggestRepo(site: Site, flags: Flags, log: Log): void {
+  if (flags.has('repo') || site.environment.root !== undefined || !isControlRepo('.')) return
+  const message = `There is no environment '${site.environment.name}', and the control repo in this folder was not read`
+  log.report(warning('unknown-environment', message, undefined, { help: 'To ask it, add --repo .' }))
 }
 
 export type Format = 'yaml' | 'json' | 's'

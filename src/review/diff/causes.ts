@@ -141,7 +141,6 @@ export class Causes {
    */
   private parametersBehind(feeds: readonly Feed[], trace: Trace): Stretch[] {
     const traces = this.traces()
-
     const fed = new Set(sides.flatMap((side) => feeds.flatMap((feed) => feed(side, traces[side]).map(keyOf))))
     const lines: Stretch[] = []
     for (const [reference, { resource }] of this.builds.to.effects.containers) {

@@ -1,9 +1,8 @@
 // From a difference to what is shown of it.
-import * as fs from 'node:fs'
 import { holdsSecret } from '../../catalog/types/read.ts'
-
 import { locate } from '../../diagnostics/source.ts'
 import { redacted } from '../../diagnostics/wording.ts'
+import { chunksOf } from '../../resources/file/bytes.ts'
 import { unifiedDiff } from '../../resources/file/diff.ts'
 import { Hash } from '../../values/hash.ts'
 import { inspect, printWith, quote, toText } from '../../values/print.ts'
@@ -21,15 +20,8 @@ const secretNote = 'It holds a secret, and is not shown.'
 /** A longer value is shown as a diff of its lines or elements. */
 const maxInline = 100
 
-function* chunksOf(piece: Piece | undefined): Iterable<Buffer> {
-  if (!piece?.path) return yield Buffer.from(bytesIn(piece?.value ?? null) ?? '')
-  const file = fs.openSync(piece.path, 'r')
-  try {
-    for (let chunk, size; (size = fs.readSync(file, (chunk = Buffer.allocUnsafe(2 ** 16)))) > 0;)
-      yield chunk.subarray(0, size)
-  } finally {
-    fs.closeSync(file)
-  }
+function contentOf(piece: Piece | undefined): Iterable<Buffer> {
+  return piece?.path ? chunksOf({ path: piece.path, follow: true }) : [Buffer.from(bytesIn(piece?.value ?? null) ?? '')]
 }
 
 function asLines(value: Value | undefined): string {
@@ -45,7 +37,6 @@ export class Describer {
   constructor(
     private readonly difference: Difference,
     private readonly comparison: Comparison,
-
     private readonly masks: Masks,
   ) {}
 
@@ -150,9 +141,9 @@ export class Describer {
     const [old, fresh] = [bytesIn(from?.value ?? null), bytesIn(to?.value ?? null)]
     const texts = typeof old === 'string' && typeof fresh === 'string' ? this.comparison.neutral(old, fresh) : undefined
     const [before, after] = texts?.map((value) => ({ digest: '', value })) ?? [from, to]
-    const patch = await unifiedDiff('file', chunksOf(before), chunksOf(after))
+    const patch = await unifiedDiff('file', contentOf(before), contentOf(after))
     if (!patch.startsWith('--- ')) return { note: patch.trim() }
-    const wholes = [before, after].map((piece) => Buffer.concat([...chunksOf(piece)]).toString())
+    const wholes = [before, after].map((piece) => Buffer.concat([...contentOf(piece)]).toString())
     const lines = patch.split('\n').slice(2)
     // The mark at the start of each line, and the heads of hunks, are no part of the file.
     const masked = this.masks.mask(lines.map((line) => line.slice(1)).join('\n'), wholes, secrets).split('\n')

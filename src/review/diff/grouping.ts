@@ -1,4 +1,5 @@
 // Puts together what many nodes have in common.
+import { byText, withoutName } from '../fleet/names.ts'
 
 export interface Shared<T> {
   /** As the first of the nodes has it. */
@@ -8,16 +9,6 @@ export interface Shared<T> {
   readonly nodes: string[]
   /** The other nodes have their own names where `item` has the first node's. */
   readonly variesByName?: true | undefined
-}
-
-const byText = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-
-function withoutName(key: string, node: string): string {
-  const host = node.split('.')[0]!
-  return key
-    .replaceAll(node, '\0certname')
-    .replace(new RegExp(`(?<![a-z\\d])${escaped(host)}(?![a-z\\d])`, 'g'), '\0host')
 }
 
 /** The result does not depend on the order in which nodes are added. */

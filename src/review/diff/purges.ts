@@ -22,10 +22,11 @@ export class Purges {
 
   /** A recursion stops at whatever else is managed, so only the nearest folder counts. */
   private async folderAbove(gone: Managed): Promise<Managed | undefined> {
-    const files = [...(this.files ? [] : this.effects.managed.values())].filter(({ reference }) =>
-      reference.startsWith('File['),
+    this.files ??= new Map(
+      [...this.effects.managed.values()]
+        .filter(({ reference }) => reference.startsWith('File['))
+        .map((file) => [option(file, 'path'), file]),
     )
-    this.files ??= new Map(files.map((file) => [option(file, 'path'), file]))
     const path = option(gone, 'path')
     const names: string[] = []
     for (let rest = typeof path === 'string' ? path : '/'; rest !== '/';) {

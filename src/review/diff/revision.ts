@@ -34,7 +34,8 @@ function commitOf(cwd: string, name: string): string | undefined {
 /** The revision of that name in the repository that holds `checkout`, or else why there is none. */
 export function findRevision(checkout: string, name: string): Revision | string {
   const { status, stdout, stderr } = tryGit(checkout, ['rev-parse', '--show-toplevel', '--show-prefix'])
-  if (status !== 0) return `For revisions, git must find a checkout in ${checkout}. It says: ${stderr.trim()}`
+  if (status !== 0)
+    return `For revisions, git must find a checkout in ${path.resolve(checkout)}. It says: ${stderr.trim()}`
   const [top = '', prefix = ''] = stdout.split('\n')
   const commit = commitOf(top, name)
   if (commit) return { commit, prefix, top }

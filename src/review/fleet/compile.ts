@@ -14,8 +14,6 @@ import { Hash } from '../../values/hash.ts'
 import type { JobContext } from './jobs.ts'
 import type { NodeInput } from './nodes.ts'
 
-export { portable } from './portable.ts'
-
 /** What core types generate, as `tidy` does, follows from this machine and says nothing of the node. */
 export function offline(drivers: DriverLookup): DriverLookup {
   return (type) => {

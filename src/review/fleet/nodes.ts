@@ -6,6 +6,7 @@ import type { FleetQuestion } from '../../compiler/fleet.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import type { FleetSource } from '../../store/views/fleet.ts'
 import type { Hash } from '../../values/hash.ts'
+import { byName } from './names.ts'
 
 /** A file of facts, or JSON with `name` and `values` as agents send it. */
 export type NodeFacts = { readonly file: string } | { readonly json: string }
@@ -36,9 +37,6 @@ export interface NodeInput {
   readonly extensions: Hash
   readonly classification: Classification
 }
-
-export const byName = (a: { name: string }, b: { name: string }): number =>
-  a.name < b.name ? -1 : Number(a.name > b.name)
 
 /** A node for each `CERTNAME.json`, `.yaml` or `.yml`. */
 export function nodesInFolder(given: string): FleetNode[] {

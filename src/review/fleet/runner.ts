@@ -6,8 +6,6 @@ import { compileFailure, defaultWorkers, WorkerProcess } from '../../host/worker
 import { workerArgument, type NodeOutcome, type NodeTurn, type TurnOutcome, type WorkerSetup } from './messages.ts'
 import type { Fleet, FleetNode } from './nodes.ts'
 
-export type { NodeOutcome }
-
 export interface FleetRun<Setup, Result> {
   /** A name in `jobs`. */
   readonly job: string
@@ -55,8 +53,10 @@ function remembering(answer: NonNullable<Fleet['answer']>): NonNullable<Fleet['a
     const key = JSON.stringify(question)
     if (known.has(key)) return known.get(key)!
     const text = await answer(question)
+    // Another worker may have asked meanwhile.
     if (known.has(key)) return known.get(key)!
-    size += known.set(key, text).get(key)!.length
+    known.set(key, text)
+    size += text.length
     for (const [oldest, { length }] of known) {
       if (size <= maxRememberedCharacters) break
       known.delete(oldest)

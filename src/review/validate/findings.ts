@@ -1,6 +1,7 @@
 // Faults, each told once, with the nodes that have it.
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { formatPlace, locate } from '../../diagnostics/source.ts'
+import { byText, withoutName } from '../fleet/names.ts'
 import { publishable, publishableText } from '../fleet/publishable.ts'
 
 export interface Finding extends Diagnostic {
@@ -21,7 +22,6 @@ interface Group {
 const leadingResource = /^(?!Class\[)[A-Z][\w:]*\[.*?\](?=:? )/
 const subjectOf = ({ message }: Diagnostic): string | undefined => leadingResource.exec(message)?.[0]
 const placeKey = ({ code, at }: Diagnostic): string => `${code}\0${at ? formatPlace(at) : ''}`
-const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
 
 /** The same for all the resources of a loop. */
 function keyOf(fault: Diagnostic): string {
@@ -29,15 +29,10 @@ function keyOf(fault: Diagnostic): string {
   return `${placeKey(fault)}\0${rest}`
 }
 
-function withoutName(message: string, node: string): string {
-  const names = [node, node.split('.')[0]!].map((name) => name.replace(/\W/g, '\\$&'))
-  return message.replace(new RegExp(`(?<![\\w-])(?:${names.join('|')})(?![\\w-])`, 'g'), '\0')
-}
-
 /** Joins the faults of single nodes that differ only in naming their node. */
 function joined(groups: Iterable<Group>): Group[] {
   const byKey = new Map<string | Group, Group>()
-  for (const group of [...groups].sort((a, b) => compare(a.node ?? '', b.node ?? ''))) {
+  for (const group of [...groups].sort((a, b) => byText(a.node ?? '', b.node ?? ''))) {
     const { fault, node, nodes } = group
     const isAlone = node !== undefined && nodes.size === 1
     const key = isAlone ? keyOf({ ...fault, message: withoutName(fault.message, node) }) : group
@@ -51,10 +46,10 @@ function joined(groups: Iterable<Group>): Group[] {
 function inOrder(a: Finding, b: Finding): number {
   const [first, second] = [a.at && locate(a.at), b.at && locate(b.at)]
   return (
-    compare(a.severity, b.severity) ||
-    compare(first?.file ?? '', second?.file ?? '') ||
+    byText(a.severity, b.severity) ||
+    byText(first?.file ?? '', second?.file ?? '') ||
     (first?.line ?? 0) - (second?.line ?? 0) ||
-    compare(a.message, b.message)
+    byText(a.message, b.message)
   )
 }
 

@@ -2,7 +2,7 @@
 import type { Gathered } from '../../deploy/gather.ts'
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
-import { byName } from '../fleet/nodes.ts'
+import { byName } from '../fleet/names.ts'
 import { quotable } from '../fleet/portable.ts'
 import { runFleet, type FleetRun, type FleetTally } from '../fleet/runner.ts'
 import { dataKeyFaults } from './data-keys.ts'
