@@ -13,6 +13,8 @@ export interface Evaluation {
 export interface Unresolved {
   readonly name: string
   readonly at?: Place | undefined
+  /** The attribute that it went into, where that is known. */
+  readonly attribute?: string | undefined
 }
 
 export interface Resource {
@@ -43,6 +45,13 @@ export interface Edge {
   readonly target: Resource
 }
 
+/** What the classes and defined resources with an unresolved value would have declared. None of it is applied. */
+export interface Hypothetical {
+  readonly resources: readonly Resource[]
+  /** False where their code could not be followed to its end, so that there may be any others. */
+  readonly complete: boolean
+}
+
 /** What one node should be: the contract between compiling and converging. */
 export interface Catalog {
   /** The node's certname. */
@@ -58,6 +67,7 @@ export interface Catalog {
   readonly edges: readonly Edge[]
   /** From `evaluation()` at top scope, which counts as the outermost container. */
   readonly evaluation?: Evaluation | undefined
+  readonly hypothetical?: Hypothetical | undefined
 }
 
 /** The `catalog_format` of its JSON. */

@@ -95,7 +95,14 @@ function readResource(value: Value, index: number, parseType: TypeParser): Resou
     at: fields.place(),
     evaluation: fields.evaluation(),
     applyIf: applyIf === undefined ? undefined : fromRichData(applyIf, parseType),
-    unresolved: marks.length > 0 ? marks.map((mark) => ({ name: mark.text('name'), at: mark.place() })) : undefined,
+    unresolved:
+      marks.length > 0
+        ? marks.map((mark) => ({
+            name: mark.text('name'),
+            at: mark.place(),
+            attribute: mark.text('attribute', '') || undefined,
+          }))
+        : undefined,
   }
 }
 
@@ -120,6 +127,7 @@ function readCatalog(fields: Fields, parseType: TypeParser): Catalog {
   if (!fields.get('resources')) throw malformed("it has no 'resources'")
   const resources = fields.list('resources').map((value, index) => readResource(value, index, parseType))
   const version = fields.get('version')
+  const hypothetical = fields.object('hypothetical') && new Fields(fields.get('hypothetical')!, "'hypothetical'")
   return {
     name: fields.text('name', ''),
     environment: fields.text('environment', 'production'),
@@ -131,6 +139,10 @@ function readCatalog(fields: Fields, parseType: TypeParser): Catalog {
     resources,
     edges: readEdges(fields.list('edges'), resources),
     evaluation: fields.evaluation(),
+    hypothetical: hypothetical && {
+      resources: hypothetical.list('resources').map((value, index) => readResource(value, index, parseType)),
+      complete: hypothetical.get('complete') === true,
+    },
   }
 }
 

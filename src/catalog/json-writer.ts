@@ -47,10 +47,19 @@ export function resourceJson(resource: Resource, showFile: ShowFile, more = ''):
   if (evaluation) text += evaluationField(evaluation)
   if (applyIf !== undefined) text += field('apply_if', toRichJson(applyIf))
   if (unresolved?.length) {
-    const marks = unresolved.map((mark) => `{"name":${quoted(mark.name)}${placeFields(mark.at, showFile)}}`)
+    const marks = unresolved.map(
+      ({ name, at, attribute }) =>
+        `{"name":${quoted(name)}${placeFields(at, showFile)}${field('attribute', attribute && quoted(attribute))}}`,
+    )
     text += field('unresolved', `[${marks.join(',')}]`)
   }
   return `${text}${more}}`
+}
+
+function hypotheticalField({ hypothetical }: Catalog, showFile: ShowFile): string {
+  if (!hypothetical) return ''
+  const resources = hypothetical.resources.map((resource) => resourceJson(resource, showFile))
+  return field('hypothetical', `{"complete":${hypothetical.complete},"resources":[${resources.join(',')}]}`)
 }
 
 function edgesJson(edges: readonly Edge[]): string {
@@ -65,17 +74,18 @@ function edgesJson(edges: readonly Edge[]): string {
 }
 
 /** What stands before the resources, and after them. */
-export function catalogFrame(catalog: Catalog): [before: string, after: string] {
+export function catalogFrame(catalog: Catalog, showFile: ShowFile): [before: string, after: string] {
   const { tags, name, version, codeId, uuid, environment, edges, classes, evaluation } = catalog
   const head = { tags, name, version, code_id: codeId, catalog_uuid: uuid, catalog_format: catalogFormat, environment }
+  const own = evaluationField(evaluation) + hypotheticalField(catalog, showFile)
   return [
     `${JSON.stringify(head).slice(0, -1)},"resources":[`,
-    `],"edges":[${edgesJson(edges)}],"classes":${JSON.stringify(classes)}${evaluationField(evaluation)}}`,
+    `],"edges":[${edgesJson(edges)}],"classes":${JSON.stringify(classes)}${own}}`,
   ]
 }
 
 /** Secrets are in clear, as a node needs them. */
 export function catalogToJson(catalog: Catalog, showFile: ShowFile = (file) => file): string {
-  const [before, after] = catalogFrame(catalog)
+  const [before, after] = catalogFrame(catalog, showFile)
   return before + catalog.resources.map((resource) => resourceJson(resource, showFile)).join(',') + after
 }

@@ -14,6 +14,7 @@ import { placed } from './faults.ts'
 import { finishCatalog } from './finish.ts'
 import type { CompilerCall } from './functions/compiler-function.ts'
 import { Break } from './functions/function.ts'
+import { findHypothetical, leavesBodiesOut } from './hypothetical.ts'
 import { evaluateNode } from './nodes.ts'
 import { DraftResource, mainTitle } from './resource.ts'
 import type { Scope } from './scope.ts'
@@ -99,5 +100,7 @@ export function evaluateSite(compiler: Compiler): Scope {
 export function compileCatalog(compiler: Compiler, identity: Pick<Catalog, 'version' | 'codeId' | 'uuid'>): Catalog {
   compiler.version = identity.version
   evaluateSite(compiler)
-  return finishCatalog(compiler, identity)
+  const catalog = finishCatalog(compiler, identity)
+  if (!leavesBodiesOut(compiler)) return catalog
+  return { ...catalog, hypothetical: findHypothetical(compiler, startCompile, evaluateSite) }
 }

@@ -101,6 +101,8 @@ export class Compiler {
   /** Some body has set `on_unresolved`, or `probed()` has been called. Until then nothing is looked for. */
   watchesUnresolved = false
   watchesProbed = false
+  /** This compile only finds out what marked containers would declare, so it evaluates them. See hypothetical.ts. */
+  isTrial = false
 
   /** The catalog's version. A compile that only looks things up has none. */
   version: string | number | undefined

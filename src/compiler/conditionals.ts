@@ -7,11 +7,14 @@ import { evaluateBlock, isSplat } from './evaluate.ts'
 import { placed } from './faults.ts'
 import { matchesOption } from './matching.ts'
 import type { Scope } from './scope.ts'
-import { evaluateCondition } from './unresolved.ts'
+import { evaluateCondition, knownTruth } from './unresolved.ts'
 
 export function evaluateIf({ test, negated, body, otherwise }: If, scope: Scope): Value {
   const { matches } = scope
-  const value = evaluateBlock(isTruthy(evaluateCondition(test, scope)) === negated ? otherwise : body, scope)
+  const value = evaluateBlock(
+    isTruthy(evaluateCondition(test, scope, knownTruth)) === negated ? otherwise : body,
+    scope,
+  )
   scope.matches = matches
   return value
 }

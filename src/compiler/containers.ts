@@ -112,7 +112,7 @@ export function evaluateContainer(resource: DraftResource): void {
   const { compiler } = declarer
   try {
     resource.takeScopeTags()
-    if (resource.isMarked()) {
+    if (resource.isMarked() && !compiler.isTrial) {
       if (definition.kind === 'class') placeInStage(resource, declarer)
       return
     }

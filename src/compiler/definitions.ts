@@ -20,15 +20,6 @@ import type { ResourceKind } from './resource.ts'
 
 type Named = Exclude<Definition, NodeDefinition>
 
-/** `probe` is run by the engine itself, so it is not among the types that have providers. */
-const probeNaming: TypeNaming = {
-  name: 'probe',
-  keys: ['command'],
-  attributes: ['command', 'path', 'cwd', 'environment', 'user', 'timeout', 'returns'],
-  titlePatterns: [],
-  uniqueKeys: false,
-}
-
 export const canonicalName = remembering((name) => (name.startsWith('::') ? name.slice(2) : name).toLowerCase())
 
 function define<T extends Named>(table: Map<string, T>, definition: T): void {
@@ -114,7 +105,6 @@ export class Definitions {
       const definition = naming ? undefined : this.container(name)
       if (naming) this.kinds.set(name, { type, kind: 'compilable_type', naming })
       else if (definition?.kind === 'define') this.kinds.set(name, { type, kind: 'defined_type', definition })
-      else if (name === 'probe') this.kinds.set(name, { type, kind: 'compilable_type', naming: probeNaming })
     }
     return this.kinds.get(name)
   }

@@ -1,6 +1,6 @@
 import { problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Span } from '../diagnostics/source.ts'
-import type { BinaryExpression } from '../syntax/tree.ts'
+import type { BinaryExpression, Expression } from '../syntax/tree.ts'
 import { arithmetic } from '../values/arithmetic.ts'
 import { compare, equals } from '../values/compare.ts'
 import { Hash } from '../values/hash.ts'
@@ -11,7 +11,7 @@ import { evaluate } from './evaluate.ts'
 import { placed } from './faults.ts'
 import { isIn, matchOperator } from './matching.ts'
 import type { Scope } from './scope.ts'
-import { known } from './unresolved.ts'
+import { known, knownTruth } from './unresolved.ts'
 
 /** Arithmetic reads a string as the number that it spells, unless `strict` forbids it. */
 export function toNumber(value: Value, at: Span, scope: Scope): Value {
@@ -36,13 +36,15 @@ function order(operator: '<' | '<=' | '>' | '>=', left: Value, right: Value): bo
   return operator === '<' ? sign < 0 : operator === '<=' ? sign <= 0 : operator === '>' ? sign > 0 : sign >= 0
 }
 
+const holds = (test: Expression, scope: Scope): boolean => isTruthy(knownTruth(evaluate(test, scope), test, scope))
+
 export function evaluateBinary(expression: BinaryExpression, scope: Scope): Value {
   const { operator } = expression
-  const left = known(evaluate(expression.left, scope), expression, scope)
   if (operator === 'and' || operator === 'or') {
-    if (isTruthy(left) === (operator === 'or')) return operator === 'or'
-    return isTruthy(known(evaluate(expression.right, scope), expression, scope))
+    if (holds(expression.left, scope) === (operator === 'or')) return operator === 'or'
+    return holds(expression.right, scope)
   }
+  const left = known(evaluate(expression.left, scope), expression, scope)
   const right = known(evaluate(expression.right, scope), expression, scope)
   try {
     switch (operator) {

@@ -9,7 +9,7 @@ import { evaluateDefault } from './closures.ts'
 import { reachedFrom } from './faults.ts'
 import type { DraftResource, Setting } from './resource.ts'
 import type { Scope } from './scope.ts'
-import { isLater } from './unresolved.ts'
+import { isLater, marking } from './unresolved.ts'
 
 export function unknownParameter(resource: DraftResource, name: string, { at }: Setting): Diagnostic | undefined {
   const { definition } = resource.of
@@ -62,14 +62,18 @@ function missingParameter(resource: DraftResource, definition: ContainerDefiniti
 }
 
 function wrongType(resource: DraftResource, parameter: Parameter, scope: Scope): Diagnostic | undefined {
-  const { value, at } = resource.settings.get(parameter.name)!
+  const { value, at, unresolved } = resource.settings.get(parameter.name)!
   const type = parameter.type && scope.compiler.types.of(parameter.type, scope)
-  if (!type || type.has(value) || isLater(value, scope)) return undefined
+  if (!type || type.has(value) || isLater(value, scope) || unresolved?.length) return undefined
   scope.compiler.tracer?.refuse(resource, parameter.name)
   const secret = scope.compiler.hiera.session.secrets.within(value)
   const message = `${resource.reference}: parameter '${parameter.name}' ${describeSafely(type, { value, secret })}`
   const notes = at === parameter ? [] : [{ message: 'the parameter is defined here', at: parameter }]
   return error('wrong-type', message, at ?? resource.at, { notes })
+}
+
+function passMarks(settings: DraftResource['settings'], scope: Scope): void {
+  scope.marks = new Map([...settings].map(([name, { unresolved = [] }]) => [name, unresolved]))
 }
 
 export function bindParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
@@ -81,6 +85,7 @@ export function bindParameters(resource: DraftResource, definition: ContainerDef
   // Only now, since in Puppet the data of a class's parameters does not see the class's own `%{title}`.
   const title = definition.kind === 'class' ? definition.name : resource.givenTitle
   scope.variables.set('title', title).set('name', resource.get('name') ?? title)
+  if (scope.compiler.isTrial) passMarks(settings, scope)
   const defaulted: Parameter[] = []
   for (const parameter of parameters) {
     const given = settings.get(parameter.name)
@@ -94,9 +99,19 @@ export function bindParameters(resource: DraftResource, definition: ContainerDef
 
   settings.forEach(({ value, at }, name) => name !== 'name' && scope.assign(name, value, at))
   for (const parameter of defaulted) {
-    const value = evaluateDefault(parameter, parameters, scope)
+    const unresolved = scope.compiler.isTrial ? [...(scope.marks?.get(parameter.name) ?? [])] : undefined
+    const value = unresolved
+      ? marking(scope, unresolved, () => evaluateDefault(parameter, parameters, scope))
+      : evaluateDefault(parameter, parameters, scope)
+    if (unresolved) scope.marks!.set(parameter.name, unresolved)
     scope.assign(parameter.name, value, parameter)
-    resource.set(parameter.name, { value, at: parameter, author: definition, from: scope.compiler.tracer?.latest })
+    resource.set(parameter.name, {
+      value,
+      at: parameter,
+      author: definition,
+      from: scope.compiler.tracer?.latest,
+      unresolved,
+    })
   }
   for (const parameter of parameters) if (parameter.type) note(wrongType(resource, parameter, scope))
   if (faults.length > 0) throw new Problem(faults)

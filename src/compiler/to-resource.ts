@@ -44,14 +44,14 @@ export function toResource(draft: DraftResource): Resource {
   let applyIf: Value | undefined
   let hasEvaluation = draft.evaluation !== undefined
   settings.forEach((setting, written) => {
-    if (setting.unresolved?.length) (unresolved ??= []).push(...setting.unresolved)
+    const name = written === 'name' ? key : written
+    setting.unresolved?.forEach((mark) => (unresolved ??= []).push({ ...mark, attribute: name }))
     if (setting.value === null) return
     if ((written === 'apply_if' || evaluationSettings.has(written)) && !draft.declares(written)) {
       if (written === 'apply_if') applyIf = setting.value
       else hasEvaluation = true
       return
     }
-    const name = written === 'name' ? key : written
     parameters.set(name, catalogValue(name, setting.value))
   })
   if (parameters.get(key) === draft.givenTitle) parameters.delete(key)

@@ -1,7 +1,8 @@
 // Following values that are not known at compile time: those that nobody set, and those that a probe will find.
 import type { Evaluation, Unresolved } from '../catalog/catalog.ts'
 import { evaluationSettings, readEvaluation } from '../catalog/evaluation.ts'
-import { holdsProbed, probedTooEarly } from '../catalog/probed.ts'
+import { holdsProbed, probedCalls, probedTooEarly } from '../catalog/probed.ts'
+import { Problem } from '../diagnostics/diagnostic.ts'
 import type { Span } from '../diagnostics/source.ts'
 import type { Expression } from '../syntax/tree.ts'
 import { Deferred } from '../values/deferred.ts'
@@ -30,16 +31,24 @@ export function markUnresolved(name: string, at: Span, scope: Scope): boolean {
   return true
 }
 
-/** Evaluates an expression, and gathers the unresolved values that it reads into `marks`, or drops them. */
-export function evaluateMarking(expression: Expression, scope: Scope, marks: Unresolved[] | undefined): Value {
+/** Gathers the unresolved values that some work reads into `marks`, or drops them. */
+export function marking(scope: Scope, marks: Unresolved[] | undefined, work: () => Value): Value {
   const { compiler } = scope
   const around = compiler.unresolved
   compiler.unresolved = marks
   try {
-    return evaluate(expression, scope)
+    return work()
+  } catch (thrown) {
+    // What cannot be computed from an unresolved value is unresolved too, and a trial goes on.
+    if (compiler.isTrial && marks?.length && thrown instanceof Problem) return null
+    throw thrown
   } finally {
     compiler.unresolved = around
   }
+}
+
+export function evaluateMarking(expression: Expression, scope: Scope, marks: Unresolved[] | undefined): Value {
+  return marking(scope, marks, () => evaluate(expression, scope))
 }
 
 /** A place for marks, where any can arise. */
@@ -62,7 +71,16 @@ export function known(value: Value, at: Span, scope: Scope): Value {
   return value
 }
 
+/**
+ * For a value of which only the truth matters. `if $content` asks whether a parameter was given, and text, an array or a
+ * secret is true whatever a probe puts into it.
+ */
+export function knownTruth(value: Value, test: Expression, scope: Scope): Value {
+  const isCertain = test.kind === 'variable' && !(value instanceof Deferred && value.name !== probedCalls.text)
+  return isCertain ? value : known(value, test, scope)
+}
+
 /** A condition marks nothing, and cannot wait for a probe. */
-export function evaluateCondition(test: Expression, scope: Scope): Value {
-  return known(scope.compiler.unresolved ? evaluateMarking(test, scope, undefined) : evaluate(test, scope), test, scope)
+export function evaluateCondition(test: Expression, scope: Scope, check: typeof knownTruth = known): Value {
+  return check(scope.compiler.unresolved ? evaluateMarking(test, scope, undefined) : evaluate(test, scope), test, scope)
 }

@@ -13,7 +13,7 @@ const read = (text) => catalogFromJson(new Source('catalog.json', text))
 
 test('a catalog comes back from JSON as it went in', () => {
   const values = [new Float(1), 2n ** 62n, new Hash([[1, new Sensitive('x')]])]
-  const unresolved = [{ name: '$port', at: { file: 'a.pp', line: 3 } }]
+  const unresolved = [{ name: '$port', at: { file: 'a.pp', line: 3 }, attribute: 'text' }]
   const catalog = catalogOf(
     {
       'Class[A]': { evaluation: {} },
@@ -22,6 +22,7 @@ test('a catalog comes back from JSON as it went in', () => {
     },
     { onUnresolved: 'fail' },
   )
+  catalog.hypothetical = { complete: false, resources: catalogOf({ c: { unresolved } }).resources }
   const text = catalogToJson(catalog)
   assert.deepEqual(read(text), catalog)
   assert.deepEqual(read(`\uFEFF${text.replaceAll(',"', ',\r\n"')}`), catalog)

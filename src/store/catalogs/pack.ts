@@ -40,13 +40,11 @@ function packExports(exported: readonly Export[], secrets: Secrets, showFile: Sh
 const fieldsFor = ({ withheld }: Redacted): string =>
   withheld.length > 0 ? `,"redacted_parameters":${JSON.stringify(withheld)}` : ''
 
-const frameOf = (catalog: Catalog): Buffer[] => catalogFrame(catalog).map((text) => Buffer.from(text))
-
-/** With edges that name each resource as its twin in `shown` is named. */
-function withTitlesOf(shown: readonly Resource[], catalog: Catalog): Catalog {
+/** Its edges name each resource as its twin in `shown` is named. Only the node needs what is hypothetical. */
+function asStored(shown: readonly Resource[], catalog: Catalog): Catalog {
   const twins = new Map(catalog.resources.map((resource, index) => [resource, shown[index]!]))
   const edges = catalog.edges.map(({ source, target }) => ({ source: twins.get(source)!, target: twins.get(target)! }))
-  return { ...catalog, edges }
+  return { ...catalog, edges, hypothetical: undefined }
 }
 
 const comma = Buffer.from(',')
@@ -64,6 +62,7 @@ export function packCatalog(
   const { secrets } = compiler.hiera.session
   const showFile = remembering(pathOf)
   const lineOf = (resource: Resource, more?: string): Buffer => Buffer.from(resourceJson(resource, showFile, more))
+  const frameOf = (of: Catalog): Buffer[] => catalogFrame(of, showFile).map((text) => Buffer.from(text))
   const redact = redactor(secrets)
   const whole: Buffer[] = []
   const stored: Buffer[] = []
@@ -77,7 +76,7 @@ export function packCatalog(
   })
   const frame = frameOf(catalog)
   const isRenamed = shown.some(({ title }, index) => title !== resources[index]!.title)
-  const storedFrame = isRenamed ? frameOf(withTitlesOf(shown, catalog)) : frame
+  const storedFrame = isRenamed || catalog.hypothetical ? frameOf(asStored(shown, catalog)) : frame
 
   const exported = exportsOf(compiler)
   for (const { resource } of exported.filter(({ isVirtual }) => isVirtual)) {
