@@ -13,7 +13,7 @@ export async function unknownEnvironment(store: Store, name: string): Promise<Pr
 }
 
 /** Each rollback undoes one more deploy: none returns to a release that an earlier rollback left. */
-export function releaseBefore(history: readonly Switch[]): Switch | undefined {
+function releaseBefore(history: readonly Switch[]): Switch | undefined {
   const line: Switch[] = []
   for (const step of history.toReversed()) {
     const back = step.reason === 'rollback' ? line.findLastIndex(({ id }) => id === step.id) : -1

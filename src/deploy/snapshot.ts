@@ -10,7 +10,7 @@ import { maxContentBytes } from '../store/content.ts'
 import type { ReleaseEntry } from '../store/release.ts'
 import { sha256Of } from '../values/sha256.ts'
 
-export const maxEntries = 500_000
+const maxEntries = 500_000
 /** Beyond this, bytes are read again when they are needed. */
 const maxKeptBytes = 64 * 1024 * 1024
 

@@ -1,6 +1,7 @@
 // Which file of a chef-repo holds each name.
 import type { Files } from '../code/files.ts'
 import { error, Problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { compareText } from '../values/text.ts'
 
 export const inventoryFolders = ['environments', 'roles', 'nodes', 'data_bags'] as const
 
@@ -11,8 +12,6 @@ const maxFolderDepth = 8
 
 /** Editors' locks and macOS's `._NAME.json` are hidden. */
 export const isHidden = (name: string): boolean => name.startsWith('.')
-
-export const byBytes = (one: string, other: string): number => Buffer.compare(Buffer.from(one), Buffer.from(other))
 
 function otherForm(kind: Kind, name: string, file: string, isExported: boolean): Diagnostic {
   if (isExported) return warning('ignored-file', `This file is ignored: ${name}.json is read in its place`, { file })
@@ -36,7 +35,7 @@ export class Folder {
 
   /** Of the JSON files, sorted. */
   names(): string[] {
-    return [...this.listed().paths.keys()].sort(byBytes)
+    return [...this.listed().paths.keys()].sort(compareText)
   }
 
   /** Each name with its file. */

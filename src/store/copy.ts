@@ -3,7 +3,7 @@ import { CompiledQuery, sql, type RawBuilder } from 'kysely'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { readContent } from './content.ts'
 import { engineOf, type Queries } from './database.ts'
-import { tableNames } from './tables.ts'
+import { tableNames } from './schema.ts'
 
 type Row = Record<string, unknown>
 

@@ -1,6 +1,6 @@
 import { SqliteAdapter, type Kysely } from 'kysely'
 import type { Log } from '../diagnostics/log.ts'
-import type { Tables } from './schema.ts'
+import type { Tables } from './tables.ts'
 
 export type Queries = Kysely<Tables>
 

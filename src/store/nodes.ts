@@ -3,6 +3,7 @@ import { catalogTables, saveCatalog } from './catalogs/catalogs.ts'
 import type { PackedCatalog } from './catalogs/pack.ts'
 import { nodeScope, type Database, type Queries } from './database.ts'
 import type { Run } from './run.ts'
+import type { Tables } from './tables.ts'
 import { awaitRun, leaveView } from './views/converged.ts'
 
 export interface StoredNode {
@@ -31,14 +32,20 @@ export interface ServedCatalog {
   readonly extensions?: Readonly<Record<string, string>> | undefined
 }
 
-/** A node that asks for anything is back from being deactivated. A report may be of a run that began before. */
-async function noteRequest(queries: Queries, certname: string, now: number, changes = {}): Promise<void> {
-  const latest = { heard_at: now, deactivated_at: null, ...changes }
+type NodeChanges = Partial<Omit<Tables['nodes'], 'certname'>>
+
+/** It adds the node's row if there is none. */
+export async function updateNode(queries: Queries, certname: string, changes: NodeChanges): Promise<void> {
   await queries
     .insertInto('nodes')
-    .values({ certname, ...latest })
-    .onConflict((conflict) => conflict.column('certname').doUpdateSet(latest))
+    .values({ certname, ...changes })
+    .onConflict((conflict) => conflict.column('certname').doUpdateSet(changes))
     .execute()
+}
+
+/** A node that asks for anything is back from being deactivated. A report may be of a run that began before. */
+function noteRequest(queries: Queries, certname: string, now: number, changes: NodeChanges = {}): Promise<void> {
+  return updateNode(queries, certname, { heard_at: now, deactivated_at: null, ...changes })
 }
 
 async function saveFacts(queries: Queries, certname: string, facts: string, now: number): Promise<void> {

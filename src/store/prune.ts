@@ -2,21 +2,14 @@
 // same transaction, and nothing is removed that was wanted within the grace period.
 import { sql } from 'kysely'
 import { breathe } from '../host/breathe.ts'
+import { Buckets } from './buckets.ts'
 import { batchesOf, nodeScope, type Database, type Queries } from './database.ts'
 import { hashesOf, Releases } from './releases.ts'
+import type { Retention } from './retention.ts'
 import { pruneSearchKeys } from './search/prune.ts'
 import { activeSince } from './views/activity.ts'
 import { leaveView } from './views/converged.ts'
 import { pruneRunCounts } from './views/run-counts.ts'
-
-export interface Retention {
-  /** How long reports are kept. A node's last run outlives its report. */
-  readonly reportSeconds: number
-  /** How many releases before its current one each environment keeps, to roll back to. */
-  readonly earlierReleases: number
-  /** How long a node may be silent and stay in the converged view. By default, for ever. */
-  readonly nodeSeconds?: number
-}
 
 export interface Pruned {
   readonly reports: number
@@ -162,7 +155,8 @@ async function pruneContent(database: Database, before: number): Promise<number[
 }
 
 export async function prune(database: Database, retention: Retention): Promise<Pruned> {
-  const { reportSeconds, earlierReleases, nodeSeconds = Infinity } = retention
+  const { reportSeconds, earlierReleases, nodeSeconds = Infinity, backupSeconds = Infinity } = retention
+  await new Buckets(database).expire(backupSeconds)
   const now = database.now()
   const oldestReport = Math.max(0, now - reportSeconds * 1000)
   const reports = await pruneReports(database, oldestReport)

@@ -4,6 +4,7 @@ import * as zlib from 'node:zlib'
 import { sha256Of } from '../values/sha256.ts'
 import { noteSuccess } from './catalogs/catalogs.ts'
 import { nodeScope, type Database, type Queries } from './database.ts'
+import { updateNode } from './nodes.ts'
 import { readReport, type Extent, type Run } from './run.ts'
 import { activeSince } from './views/activity.ts'
 import { converge, dropAwaited, stayInView } from './views/converged.ts'
@@ -43,12 +44,7 @@ async function noteLastRun(queries: Queries, certname: string, run: Run, now: nu
   const known = await queries.selectFrom('nodes').select('run_time').where('certname', '=', certname).executeTakeFirst()
   const { source: run_source, code_id: run_release } = run.catalog
   const lastRun = { run_time: time, run: JSON.stringify(run), run_status: run.status, run_source, run_release }
-  const latest = { heard_at: now, ...(supersedes(time, known?.run_time, now) && lastRun) }
-  await queries
-    .insertInto('nodes')
-    .values({ certname, ...latest })
-    .onConflict((conflict) => conflict.column('certname').doUpdateSet(latest))
-    .execute()
+  await updateNode(queries, certname, { heard_at: now, ...(supersedes(time, known?.run_time, now) && lastRun) })
 }
 
 /** One for each environment, since a run in another environment leaves the node's last good set as it was. */

@@ -178,8 +178,6 @@ function runOf(certname: string, report: Fields): Run {
   }
 }
 
-export const readRun = (certname: string, text: string): Run => runOf(certname, fieldsOf(parse(text)))
-
 export function readReport(certname: string, text: string): { run: Run; extent: Extent } {
   const report = fieldsOf(parse(text))
   return { run: runOf(certname, report), extent: extentOf(report) }

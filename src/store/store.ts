@@ -16,7 +16,7 @@ import { prune, type Pruned } from './prune.ts'
 import { Releases } from './releases.ts'
 import { Reports } from './reports.ts'
 import { Search } from './search/search.ts'
-import type { StoreRetention } from './retention.ts'
+import type { Retention } from './retention.ts'
 import { Sessions } from './sessions.ts'
 import { openSqlite } from './sqlite.ts'
 import { storeFile } from './store-file.ts'
@@ -50,8 +50,7 @@ export class Store {
     this.sessions = new Sessions(database)
   }
 
-  async prune(retention: StoreRetention): Promise<Pruned> {
-    await this.buckets.expire(retention.backupSeconds ?? Infinity)
+  prune(retention: Retention): Promise<Pruned> {
     return prune(this.database, retention)
   }
 

@@ -1,59 +1,47 @@
-// Making tables and indexes that behave alike on both engines, and finding out which there are.
-import { sql, type ColumnDataType, type Expression } from 'kysely'
-import { engineOf, type Engine, type Queries } from './database.ts'
+// The tables as the latest migration leaves them. Times are milliseconds since 1970, and hashes are SHA-256 in hexadecimal.
+import type { CatalogTables } from './catalogs/tables.ts'
+import type { SearchTables } from './search/tables.ts'
+import type { ViewTables } from './views/tables.ts'
 
-export type ColumnType = 'text' | 'integer' | 'real' | 'bytes'
-
-const columnTypes: Record<Engine, Record<ColumnType, ColumnDataType | Expression<unknown>>> = {
-  sqlite: { text: 'text', integer: 'bigint', real: 'double precision', bytes: 'blob' },
-  // Whatever the database's locale, text is compared and ordered by its bytes, as it is in SQLite.
-  postgres: { text: sql`text collate "C"`, integer: 'bigint', real: 'double precision', bytes: 'bytea' },
-}
-
-/** What a step of a migration works with. PostgreSQL refuses an entry of a key or an index of over 2,700 bytes. */
-export class Schema {
-  readonly engine: Engine
-
-  /** `queries` are in the migration's transaction. */
-  constructor(readonly queries: Queries) {
-    this.engine = engineOf(queries)
+export interface Tables extends CatalogTables, SearchTables, ViewTables {
+  store_format: { version: number }
+  /** Apart from the bytes, so that marking content as wanted does not write it again. */
+  content: { hash: string; size: number; wanted_at: number }
+  content_bytes: { hash: string; bytes: Uint8Array }
+  releases: {
+    id: string
+    environment: string
+    config_version: string | null
+    added_at: number
+    wanted_at: number
+    layout: string
   }
-
-  /** A column whose name ends in `?` may be null. With `isNarrow`, SQLite keeps the rows in the key's own tree. */
-  async createTable(
-    table: string,
-    key: readonly string[],
-    columns: Readonly<Record<string, ColumnType>>,
-    { isNarrow = false } = {},
-  ): Promise<void> {
-    let builder = this.queries.schema.createTable(table).addPrimaryKeyConstraint(`${table}_key`, key as never[])
-    for (const [name, type] of Object.entries(columns)) {
-      builder = builder.addColumn(name.replace('?', ''), columnTypes[this.engine][type], (column) =>
-        name.endsWith('?') ? column : column.notNull(),
-      )
-    }
-    await (isNarrow && this.engine === 'sqlite' ? builder.modifyEnd(sql`without rowid`) : builder).execute()
+  release_entries: { release_id: string; entries: string }
+  environments: { name: string; release_id: string; switched_at: number }
+  switches: { environment: string; sequence: number; release_id: string | null; reason: string; at: number }
+  nodes: {
+    certname: string
+    environment: string | null
+    catalog_release: string | null
+    catalog_at: number | null
+    run_time: number | null
+    run: string | null
+    /** Of `run`, so that a list need not read it. */
+    run_status: string | null
+    run_source: string | null
+    run_release: string | null
+    /** When it last sent facts or a report, or asked for a catalog. */
+    heard_at: number | null
+    deactivated_at: number | null
   }
-
-  async createIndex(name: string, table: string, columns: readonly string[]): Promise<void> {
-    await this.queries.schema
-      .createIndex(name)
-      .on(table)
-      .columns([...columns])
-      .execute()
-  }
-
-  /** It is null in the rows that are there. */
-  async addColumn(table: string, name: string, type: ColumnType): Promise<void> {
-    await this.queries.schema.alterTable(table).addColumn(name, columnTypes[this.engine][type]).execute()
-  }
-}
-
-/** On PostgreSQL, those of the first schema on the search path, which is where new ones go. */
-export async function tableNames(queries: Queries): Promise<string[]> {
-  const query =
-    engineOf(queries) === 'sqlite'
-      ? sql<{ name: string }>`select name from sqlite_master where type = 'table' and name not glob 'sqlite_*'`
-      : sql<{ name: string }>`select tablename as name from pg_tables where schemaname = current_schema()`
-  return (await query.execute(queries)).rows.map(({ name }) => name).sort()
+  facts: { certname: string; received_at: number; facts: string }
+  good_releases: { certname: string; environment: string; release_id: string; run_time: number }
+  reports: { certname: string; id: string; run_time: number; received_at: number; run: string; body: Uint8Array }
+  bucket_files: { certname: string; checksum: string; hash: string; path: string | null; stored_at: number }
+  authority: { id: number; key: string; chain: string; crls: string; next_serial: string; cadir: string | null }
+  certificate_requests: { certname: string; pem: string; received_at: number }
+  /** `unconfirmed` is 1 where nobody has checked who holds it, and else null. */
+  certificates: { serial: string; certname: string; pem: string; not_after: number; unconfirmed: number | null }
+  certnames: { certname: string; serial: string }
+  revocations: { serial: string; revoked_at: number }
 }

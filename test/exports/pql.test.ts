@@ -255,3 +255,12 @@ storeTest('a query is stopped at its limits of time', async (newStore) => {
   await assert.rejects(ask('resources {}', { querySeconds: -1 }), hasCode('pql-too-slow'))
   assert.equal(await ask('inventory[certname] { facts.x ~ "!$" }'), '[{"certname":"web"}]')
 })
+
+storeTest('a fact that is marked as secret is in no answer', async (newStore) => {
+  const site = new StoredSite(await newStore())
+  const values = { vault: { key: { __ptype: 'Sensitive', __pvalue: 'hunter2' }, port: 1 } }
+  await site.store.nodes.saveFacts('a', JSON.stringify({ name: 'a', values }))
+  assert.deepEqual(await site.query('facts[value] { name = "vault" }'), [{ value: { key: '[redacted]', port: 1 } }])
+  assert.deepEqual(await site.query('inventory[certname] { facts.vault.key.__pvalue ~ "^h" }'), [])
+  assert.doesNotMatch(JSON.stringify(await site.query('inventory {}')), /hunter2/)
+})

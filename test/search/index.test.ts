@@ -6,7 +6,7 @@ import { nodeScope } from '../../src/store/database.ts'
 import { numberOf } from '../../src/store/search/entries.ts'
 import { pruneSearchKeys } from '../../src/store/search/prune.ts'
 import { indexNode, touchNode } from '../../src/store/search/write.ts'
-import { engines, hasCode, storeTest } from '../store/support.ts'
+import { engines, hasCode, onRelease, reportOf, storeTest } from '../store/support.ts'
 import { hashOf, indexed, rowCount } from './support.ts'
 
 const numbered = (count, of = () => ({})) =>
@@ -147,20 +147,30 @@ storeTest('a search that takes too long is stopped', async (newStore) => {
   await assert.rejects(store.search.find('intended', '*:*x* '.repeat(100)), hasCode('search-too-slow'))
 })
 
-test("SQLite finds a node's old values by the index's whole key, and reads no other node's", async () => {
-  const { database } = (await engines.sqlite()).store
+test("SQLite records a report by its indexes alone, and reads no other node's rows", async () => {
+  const { store } = await engines.sqlite()
+  const { database } = store
   const statements = []
-  await database.write(async (queries) => {
-    const watched = queries.withPlugin({
+  const watch = (queries) =>
+    queries.withPlugin({
       transformQuery: ({ node, queryId }) => (statements.push(queries.getExecutor().compileQuery(node, queryId)), node),
       transformResult: async ({ result }) => result,
     })
-    for (const uptime of [1, 2]) await indexNode(watched, 'converged', 'a', hashOf({ name: 'a', facts: { uptime } }))
-  })
-  const removal = statements.find((statement) => statement.sql.startsWith('delete from search_values'))
-  const plan = CompiledQuery.raw(`explain query plan ${removal.sql}`, [...removal.parameters])
-  const { rows } = await database.read.executeQuery(plan)
-  assert.match(rows[0].detail, /\(field=\? AND value=\? AND node=\?\)/)
+  const { write } = database
+  database.write = (work) => write((queries) => work(watch(queries)))
+  for (const uptime of [1, 2]) {
+    const [uuid, facts] = [`catalog-${uptime}`, JSON.stringify({ name: 'a', values: { uptime } })]
+    await store.nodes.recordCatalog('a', { environment: 'production', release: 'r', uuid, facts })
+    await store.reports.add('a', reportOf('a', uptime, { catalog_uuid: uuid, ...onRelease('r') }))
+  }
+  const steps = new Set()
+  for (const { sql: text, parameters } of statements) {
+    const { rows } = await database.read.executeQuery(CompiledQuery.raw(`explain query plan ${text}`, [...parameters]))
+    for (const { detail } of rows) if (/^(SCAN|SEARCH) (?!json_each)/.test(detail)) steps.add(detail)
+  }
+  const isOwn = /^SEARCH .*\((certname=\?.*|id=\?|node=\?|view=\? AND name=\?|field=\? AND value=\? AND node=\?)\)$/
+  for (const step of steps) assert.match(step, isOwn)
+  assert.ok([...steps].some((step) => step.startsWith('SEARCH search_values')))
 })
 
 storeTest('other work has a turn while many nodes are indexed', async (newStore) => {

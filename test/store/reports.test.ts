@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
-import { readRun } from '../../src/store/run.ts'
+import { readReport } from '../../src/store/run.ts'
 import { day, deployed, hasCode, onRelease, reportOf, storeTest } from './support.ts'
 
 storeTest(
@@ -88,20 +88,20 @@ const puppetRuns = [
 ]
 for (const [name, fields, ...want] of puppetRuns) {
   test(`Puppet's report of ${name}`, () => {
-    const { catalog, errors } = readRun('a', reportOf('a', 0, fields))
+    const { catalog, errors } = readReport('a', reportOf('a', 0, fields)).run
     assert.deepEqual([catalog.source, catalog.problem, errors.length], want)
   })
 }
 
 test("what is not a report, or is another node's, is refused", () => {
   for (const text of ['', '{', 'null', '[]', '{"host":"a"}', reportOf('a', 0, { time: 'soon' }), reportOf('b', 0)])
-    assert.throws(() => readRun('a', text), hasCode('bad-report'), text)
+    assert.throws(() => readReport('a', text), hasCode('bad-report'), text)
 })
 
 test('fields of any shape are read without a crash', () => {
   const names = ['catalog', 'errors', 'logs', 'metrics', 'resource_statuses', 'code_id', 'environment']
   const property = fc.property(fc.dictionary(fc.constantFrom(...names), fc.jsonValue()), (fields) => {
-    assert.equal(typeof readRun('a', reportOf('a', 0, fields)).catalog.source, 'string')
+    assert.equal(typeof readReport('a', reportOf('a', 0, fields)).run.catalog.source, 'string')
   })
   fc.assert(property, { seed: 1 })
 })

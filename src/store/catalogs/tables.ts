@@ -1,5 +1,5 @@
 // The tables of stored catalogs and exported resources.
-import type { Schema } from '../tables.ts'
+import type { Schema } from '../schema.ts'
 
 export interface CatalogTables {
   /** Each node's latest catalog. The body is apart, so that a query reads only the catalogs that it needs. */

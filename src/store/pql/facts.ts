@@ -1,13 +1,13 @@
 // The rows of `inventory` and `facts`.
 import { trustedData } from '../../compiler/trusted.ts'
 import type { Field, Filter } from '../../compiler/pql/tree.ts'
-import { parseJson } from '../../data/json.ts'
 import { Problem } from '../../diagnostics/diagnostic.ts'
-import { Source } from '../../diagnostics/source.ts'
 import { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
 import type { Value } from '../../values/value.ts'
 import type { Queries } from '../database.ts'
+import { sharedFacts } from '../shared-facts.ts'
+import { hashIn } from '../views/hash-in.ts'
 import type { Extraction } from './extracts.ts'
 import { dig, possibleTexts, type Row } from './filter.ts'
 import type { FleetNode } from './nodes.ts'
@@ -37,7 +37,7 @@ function pruned(value: Value, paths: readonly Path[]): Value {
 /** Facts that no compile could read, such as those nested too deeply, must not fail other nodes' queries. */
 function someFacts(text: string, paths: readonly Path[]): string {
   try {
-    const facts = dig(parseJson(new Source('facts', text)).value, ['values'])
+    const facts = sharedFacts(dig(hashIn(text), ['values']) ?? null)
     return facts instanceof Hash ? toJson(pruned(facts, paths)) : '{}'
   } catch (thrown) {
     if (thrown instanceof Problem) return '{}'
@@ -65,7 +65,7 @@ function trustedOf({ certname, extensions }: FleetNode): Hash {
 
 /** A node says what it likes in its facts, but not who it is. */
 function factsOf(node: FleetNode, text: string): Hash {
-  const facts = parseJson(new Source('facts', text)).value as Hash
+  const facts = hashIn(text)
   return facts.set('clientcert', node.certname).set('trusted', trustedOf(node))
 }
 

@@ -1,14 +1,13 @@
 // The rows of `resources`, from the stored catalogs.
 import { createHash } from 'node:crypto'
 import type { Field, Filter } from '../../compiler/pql/tree.ts'
-import { parseJson } from '../../data/json.ts'
 import { Problem } from '../../diagnostics/diagnostic.ts'
-import { Source } from '../../diagnostics/source.ts'
 import { Hash } from '../../values/hash.ts'
 import { fromRichData } from '../../values/json.ts'
 import { identityOf, type Value } from '../../values/value.ts'
 import { bodyLines, lineStart, markOf } from '../catalogs/body.ts'
 import type { Queries } from '../database.ts'
+import { hashIn } from '../views/hash-in.ts'
 import type { Extraction } from './extracts.ts'
 import { possibleTexts, type Row } from './filter.ts'
 
@@ -68,7 +67,7 @@ function plain(data: Value): Value {
 }
 
 function resourceRow(line: string, ofNode: Row): Row {
-  const fields = parseJson(new Source('resource', line)).value as Hash
+  const fields = hashIn(line)
   const withheld = (fields.get('redacted_parameters') ?? []) as readonly Value[]
   const given = [...((fields.get('parameters') as Hash | undefined) ?? [])].filter(([name]) => !withheld.includes(name))
   const parameters = new Hash(line.includes('"__ptype"') ? given.map(([name, data]) => [name, plain(data)]) : given)

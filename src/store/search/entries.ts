@@ -4,7 +4,8 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { flattenNode, type Field, type FieldLimits } from '../../inventory/query/fields.ts'
 import type { Hash } from '../../values/hash.ts'
 import { sliceText } from '../../values/text.ts'
-import type { Row, View } from './tables.ts'
+import type { Row } from '../lists.ts'
+import type { View } from './tables.ts'
 
 /** The values of each field, by the field's number. A field that is found only by its name has the empty value. */
 export type Entries = Map<number, string[]>
@@ -82,7 +83,8 @@ export function standIn(value: string): string {
   return start === value ? value : start + createHash('sha256').update(value).digest('base64').slice(0, 22)
 }
 
-export const pack = (text: string): Buffer => deflateRawSync(text, { level: 1 })
+/** A copy, since zlib's own result keeps 16 KB alive, however short it is. */
+export const pack = (text: string): Buffer => Buffer.from(deflateRawSync(text, { level: 1 }))
 export const unpack = (bytes: Uint8Array): string => inflateRawSync(bytes).toString()
 
 export const packEntries = (entries: Entries): Buffer => pack(JSON.stringify([...entries]))

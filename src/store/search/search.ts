@@ -5,10 +5,11 @@ import { breathe } from '../../host/breathe.ts'
 import { parseQuery } from '../../inventory/query/parse.ts'
 import type { Query } from '../../inventory/query/query.ts'
 import { batchesOf, type Database, type Queries } from '../database.ts'
+import { isAmong } from '../lists.ts'
 import { allOf } from './conditions.ts'
 import { unpack } from './entries.ts'
 import { evaluate } from './evaluate.ts'
-import { isAmong, type View } from './tables.ts'
+import type { View } from './tables.ts'
 import { Terms } from './terms.ts'
 
 export interface SearchOptions {

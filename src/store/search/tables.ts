@@ -1,8 +1,6 @@
 // The search index. A node has one row in `search_values` for each value that it holds, under the number of its field;
 // `search_keys` says, once for the whole fleet, which keys lead to that field.
-import { sql, type RawBuilder } from 'kysely'
-import { engineOf, type Queries } from '../database.ts'
-import type { Schema } from '../tables.ts'
+import type { Schema } from '../schema.ts'
 
 export type View = 'intended' | 'converged'
 
@@ -39,28 +37,4 @@ export async function createSearchTables(schema: Schema): Promise<void> {
     { field: integer, node: integer, value: text, 'whole?': text },
     isNarrow,
   )
-}
-
-export type Row = readonly (string | number | null)[]
-
-/** A `select` of these rows. They are one parameter, so there is one statement to prepare, however many there are. */
-export function selectRows(
-  queries: Queries,
-  types: readonly ('bigint' | 'text')[],
-  rows: readonly Row[],
-): RawBuilder<unknown> {
-  const columns = sql.raw(types.map((type, index) => `cast(value ->> ${index} as ${type})`).join(', '))
-  const elements = sql.raw(engineOf(queries) === 'sqlite' ? 'json_each' : 'jsonb_array_elements')
-  return sql`select ${columns} from ${elements}(${JSON.stringify(rows)})`
-}
-
-/** Likewise, `column in (items)` with one parameter. */
-export function isAmong(
-  queries: Queries,
-  column: string,
-  items: readonly number[] | readonly string[],
-): RawBuilder<boolean> {
-  return engineOf(queries) === 'sqlite'
-    ? sql`${sql.raw(column)} in (select value from json_each(${JSON.stringify(items)}))`
-    : sql`${sql.raw(column)} = any(${items})`
 }

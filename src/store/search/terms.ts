@@ -3,10 +3,11 @@ import { sql } from 'kysely'
 import { fits } from '../../inventory/query/match.ts'
 import type { Query, Term } from '../../inventory/query/query.ts'
 import { batchesOf, engineOf, type Queries } from '../database.ts'
+import { isAmong } from '../lists.ts'
 import { allOf, fitOf, stretchOf, type Condition } from './conditions.ts'
 import { unpackEntries, type Entries } from './entries.ts'
 import { Overflow } from './overflow.ts'
-import { isAmong, type View } from './tables.ts'
+import type { View } from './tables.ts'
 
 export type Ids = ReadonlySet<number>
 

@@ -1,23 +1,14 @@
 // Keeps the index in step with the nodes, inside the caller's transaction. A write touches only that node's rows, but
 // for keys that nobody had before.
-import { sql } from 'kysely'
 import { breathe } from '../../host/breathe.ts'
 import type { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
-import { batchesOf, engineOf, storable, type Queries, type Work } from '../database.ts'
+import { batchesOf, storable, type Queries, type Work } from '../database.ts'
 import { hashIn } from '../views/hash-in.ts'
-import {
-  entriesOf,
-  keyRows,
-  numberOf,
-  pack,
-  packEntries,
-  standIn,
-  unpack,
-  unpackEntries,
-  type Entries,
-} from './entries.ts'
-import { selectRows, type Row, type SearchTables, type View } from './tables.ts'
+import { Changes, differenceOf, type Difference } from './changes.ts'
+import { storedDocuments } from './documents.ts'
+import { entriesOf, keyRows, numberOf, pack, packEntries, unpackEntries, type Entries } from './entries.ts'
+import { type SearchTables, type View } from './tables.ts'
 
 export interface NodeToIndex {
   readonly name: string
@@ -28,104 +19,15 @@ export interface NodeToIndex {
 }
 
 const nodesAtOnce = 100
-const rowsAtOnce = 100_000
 /** What is planned ahead waits in memory. */
 const rowsPlannedAhead = 1_000_000
 
-type Pair = readonly [field: number, value: string]
-
 /** What one node's rows need. */
-interface Revision extends Omit<NodeToIndex, 'node'> {
+interface Revision extends Omit<NodeToIndex, 'node'>, Difference {
   /** Undefined for a node that the view lacks. */
   readonly id: number | undefined
   /** Undefined where it has not changed. */
   readonly document?: Omit<SearchTables['search_documents'], 'node'>
-  readonly removed: readonly Pair[]
-  readonly added: readonly Pair[]
-}
-
-/** Rows to add and to remove, gathered so that many nodes cost a few statements. */
-class Changes {
-  private added: Row[] = []
-  private removed: Row[] = []
-  private readonly keys = new Map<number, Row[]>()
-
-  get isFull(): boolean {
-    return this.added.length + this.removed.length >= rowsAtOnce
-  }
-
-  addKeys(field: number, rows: () => Row[]): void {
-    if (!this.keys.has(field)) this.keys.set(field, rows())
-  }
-
-  addValues(node: number, { removed, added }: Pick<Revision, 'removed' | 'added'>): void {
-    for (const [field, value] of removed) this.removed.push([standIn(value), field, node])
-    for (const [field, value] of added) {
-      const indexed = standIn(value)
-      this.added.push([field, indexed, node, indexed === value ? null : value])
-    }
-  }
-
-  async write(queries: Queries): Promise<void> {
-    const { added, removed } = this
-    // In one order, or two nodes that bring the same new keys could each wait for the other.
-    const keys = [...this.keys].sort(([left], [right]) => left - right).flatMap(([, rows]) => rows)
-    this.keys.clear()
-    this.added = []
-    this.removed = []
-    if (keys.length > 0) {
-      const rows = selectRows(queries, ['text', 'text', 'text', 'bigint', 'text'], keys)
-      await sql`insert into search_keys (view, key, kind, field, name) ${rows} where true on conflict do nothing`.execute(
-        queries,
-      )
-    }
-    if (removed.length > 0) await removeValues(queries, removed)
-    if (added.length > 0) {
-      // In the index's order, each of its pages is visited once.
-      added.sort((left, right) => (left[0] as number) - (right[0] as number))
-      const rows = selectRows(queries, ['bigint', 'text', 'bigint', 'text'], added)
-      await sql`insert into search_values (field, value, node, whole) ${rows}`.execute(queries)
-    }
-  }
-}
-
-function* lacking(entries: Entries, others: Entries): Generator<Pair> {
-  for (const [field, values] of entries) {
-    const known = others.get(field) ?? []
-    if (values.length === known.length && values.every((value, index) => value === known[index])) continue
-    const kept = new Set(known)
-    for (const value of values) if (!kept.has(value)) yield [field, value]
-  }
-}
-
-async function removeValues(queries: Queries, removed: readonly Row[]): Promise<void> {
-  const rows = selectRows(queries, ['text', 'bigint', 'bigint'], removed)
-  // With a number first, SQLite will not look the text up in the index, and reads all nodes' values of each field.
-  // Left to join the two, PostgreSQL's planner may read the whole table, as it cannot tell how few the rows are.
-  const statement =
-    engineOf(queries) === 'sqlite'
-      ? sql`delete from search_values where (value, field, node) in (${rows})`
-      : sql`delete from search_values where ctid = any(array(
-          select (select ctid from search_values where field = gone.field and value = gone.value and node = gone.node)
-          from (${rows}) as gone (value, field, node)))`
-  await statement.execute(queries)
-}
-
-interface Stored {
-  readonly id: number
-  readonly entries: Uint8Array
-  readonly body: Uint8Array
-}
-
-async function stored(queries: Queries, view: View, names: readonly string[]): Promise<Map<string, Stored>> {
-  const rows = await queries
-    .selectFrom('search_nodes')
-    .innerJoin('search_documents', 'node', 'id')
-    .select(['name', 'id', 'entries', 'body'])
-    .where('view', '=', view)
-    .where('name', 'in', names)
-    .execute()
-  return new Map(rows.map((row) => [row.name, row]))
 }
 
 /** A number comes from the name, since a counter would make the first reports of all nodes wait for each other. */
@@ -154,7 +56,7 @@ async function plan(
   view: View,
   nodes: readonly NodeToIndex[],
 ): Promise<Revision[]> {
-  const known = await stored(
+  const known = await storedDocuments(
     queries,
     view,
     nodes.map(({ name }) => storable(name)),
@@ -169,7 +71,7 @@ async function plan(
     for (const [number, field] of fields)
       if (!before.has(number)) changes.addKeys(number, () => keyRows(view, number, field))
     const document = { entries: packEntries(entries), body }
-    return { ...same, document, removed: [...lacking(before, entries)], added: [...lacking(entries, before)] }
+    return { ...same, document, ...differenceOf(before, entries) }
   })
 }
 
@@ -238,10 +140,10 @@ export function indexNode(
 
 /** False if the view did not have it. */
 export async function unindexNode(queries: Queries, view: View, name: string): Promise<boolean> {
-  const [known] = (await stored(queries, view, [name])).values()
+  const [known] = (await storedDocuments(queries, view, [name])).values()
   if (!known) return false
   const changes = new Changes()
-  changes.addValues(known.id, { removed: [...lacking(unpackEntries(known.entries), new Map())], added: [] })
+  changes.addValues(known.id, differenceOf(unpackEntries(known.entries), new Map()))
   await changes.write(queries)
   await queries.deleteFrom('search_documents').where('node', '=', known.id).execute()
   await queries.deleteFrom('search_nodes').where('id', '=', known.id).execute()
@@ -255,10 +157,4 @@ export async function touchNode(queries: Queries, view: View, name: string, seen
     .where('view', '=', view)
     .where('name', '=', name)
     .execute()
-}
-
-/** The JSON that was indexed last. */
-export async function storedNode(queries: Queries, view: View, name: string): Promise<string | undefined> {
-  const [known] = (await stored(queries, view, [name])).values()
-  return known && unpack(known.body)
 }

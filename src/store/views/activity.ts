@@ -1,7 +1,7 @@
 // Which nodes still count as part of the fleet.
 import type { SelectQueryBuilder } from 'kysely'
 import type { Queries } from '../database.ts'
-import type { Tables } from '../schema.ts'
+import type { Tables } from '../tables.ts'
 
 /** A node last heard before this time is silent. As in PuppetDB, a `node_ttl` of 0 lets no node expire. */
 export function activeSince(now: number, ttlSeconds: number): number {

@@ -2,9 +2,10 @@
 import type { Segment } from '../../hiera/key.ts'
 import { breathe } from '../../host/breathe.ts'
 import { toJson } from '../../values/json.ts'
+import { compareText } from '../../values/text.ts'
 import type { Queries } from '../database.ts'
+import { storedNode } from '../search/documents.ts'
 import type { View } from '../search/tables.ts'
-import { storedNode } from '../search/write.ts'
 import { pageOf, type NodeSummary, type Page, type Paging } from './fleet.ts'
 import { hashIn } from './hash-in.ts'
 import { valueAt } from './node-paths.ts'
@@ -63,7 +64,7 @@ export async function compared(
 ): Promise<Compared> {
   const all = [...new Set([...intended, ...converged])]
   const shown = onlyDiffering ? all.filter((name) => intended.has(name) !== converged.has(name)) : all
-  const { total, nodes: names } = pageOf(shown.sort(), paging)
+  const { total, nodes: names } = pageOf(shown.sort(compareText), paging)
   const nodes: ComparedNode[] = []
   for (const summary of await summariesOf(queries, thresholds, names)) {
     const { name } = summary

@@ -1,7 +1,7 @@
 // Where each node stands between its intent and its runs. It is SQL, so that only a page's rows leave the database.
 import { sql, type RawBuilder, type SelectQueryBuilder } from 'kysely'
 import type { Queries } from '../database.ts'
-import { isAmong } from '../search/tables.ts'
+import { isAmong } from '../lists.ts'
 import type { Condition, NodeState } from './fleet.ts'
 
 /** A node that was last heard from before one of these times is that. */

@@ -2,8 +2,8 @@
 import { sql, type SelectQueryBuilder } from 'kysely'
 import { cut } from '../../diagnostics/wording.ts'
 import { batchesOf, type Queries } from '../database.ts'
+import { isAmong } from '../lists.ts'
 import type { Run } from '../run.ts'
-import { isAmong } from '../search/tables.ts'
 import { conditions, type NodeFilter, type NodeSummary, type Page } from './fleet.ts'
 import {
   hasCondition,

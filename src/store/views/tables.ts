@@ -1,5 +1,5 @@
 // The tables behind the two views. Each node's hash is kept by the search index, so these hold only what lists need.
-import type { Schema } from '../tables.ts'
+import type { Schema } from '../schema.ts'
 
 export interface ViewTables {
   /** `intent` is the hash of the node's JSON, by which a deploy and a list tell that it has changed. */

@@ -1,9 +1,9 @@
 // Reading the two views. Each read is given `node_ttl`, so that a node leaves the converged view when its time is up,
 // and not when the store is next pruned.
 import { batchesOf, storable, type Database, type Queries } from '../database.ts'
+import { storedNode } from '../search/documents.ts'
 import type { Search } from '../search/search.ts'
 import type { View } from '../search/tables.ts'
-import { storedNode } from '../search/write.ts'
 import { activeNodes, activeSince } from './activity.ts'
 import { compared, type Compared, type Comparison } from './both.ts'
 import type { NodeFilter, NodeSummary, Page, Paging } from './fleet.ts'
