@@ -231,7 +231,7 @@ storeTest("a node's facts cannot claim its identity, become code, or spoil anoth
   )
   assert.deepEqual(
     notices.map((text) => text.split('[')[0]),
-    ['Hash', 'Array', ''],
+    ['Undef', 'Hash', 'Array', ''],
   )
   assert.equal(notices.at(-1), '[1.0, 9007199254740993]')
 })
