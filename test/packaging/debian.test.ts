@@ -123,12 +123,24 @@ test('the Debian package', { skip: noThrowawayHost || whyNodeCannotTravel() }, a
     assert.match(await run(list), /web01/)
   })
 
-  await t.test("is purged without a trace, but for its user and Puppet's folders", async () => {
+  await t.test("is purged, but for the store, its user and Puppet's folders", async () => {
     const files = await run('dpkg --listfiles bunraku | grep bunraku')
-    await dpkg('--purge bunraku')
+    const store = await run(sums('/var/lib/bunraku-server'))
+    assert.match(await run('dpkg --purge bunraku'), /bunraku-server is kept/)
+    assert.equal(await run(sums('/var/lib/bunraku-server')), store)
     assert.equal(await run(`ls -d ${files.replaceAll('\n', ' ')} 2>/dev/null || true`), '')
-    assert.equal(await run("find /etc /var/lib /var/log /run -maxdepth 5 -name '*bunraku*'"), '')
+    assert.equal(
+      await run("find /etc /var/lib /var/log /run -maxdepth 5 -name '*bunraku*' -prune"),
+      '/var/lib/bunraku-server',
+    )
     assert.equal(await run(sums('/etc/puppetlabs')), keys)
     await run('getent passwd bunraku')
+  })
+
+  await t.test('leaves no folder for a store where it never served', async () => {
+    await run('rm -r /var/lib/bunraku-server')
+    await dpkg(`--install ${first}`)
+    await dpkg('--purge bunraku')
+    await run('test -e /var/lib/bunraku-server', 1)
   })
 })
