@@ -4,39 +4,10 @@ import { tmpdir } from 'node:os'
 import { problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { StagedFile } from '../host/atomic-write.ts'
-import { chunksOf, digestOf } from '../resources/file/bytes.ts'
+import { discard, holds, isSystemError, namesIn, privateFolder } from './disk.ts'
 
 /** Larger files are checked when they are used, and not in every run. */
 const largestAlwaysChecked = 4 * 1024 * 1024
-
-export const isSystemError = (thrown: unknown): thrown is Error => thrown instanceof Error && 'syscall' in thrown
-
-export function holds(path: string, sha256: string): boolean {
-  try {
-    return digestOf('sha256', chunksOf({ path, follow: false })) === sha256
-  } catch {
-    return false
-  }
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder).sort()
-  } catch {
-    return []
-  }
-}
-
-/** What cannot be removed now is tried again by the next run. */
-export function discard(path: string): void {
-  try {
-    fs.rmSync(path, { recursive: true, force: true })
-  } catch (thrown) {
-    if (!isSystemError(thrown)) throw thrown
-  }
-}
-
-export const privateFolder = (folder: string): void => void fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
 
 export class ContentCache {
   /** Once false, what a run cannot do without goes to a temporary folder, and the run leaves no last good set. */

@@ -6,7 +6,7 @@ import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { writeAtomically } from '../host/atomic-write.ts'
 import type { Connection, Reply } from './connection.ts'
-import { discard, namesIn, privateFolder } from './content-cache.ts'
+import { discard, namesIn, privateFolder } from './disk.ts'
 import { defaultEnvironment, route } from './file-server.ts'
 
 const mostReports = 100

@@ -6,11 +6,12 @@ import { outsideCaller } from '../compiler/compile.ts'
 import type { Compiler } from '../compiler/compiler.ts'
 import type { Call } from '../compiler/functions/function.ts'
 import type { Mask } from '../converge/secrets.ts'
-import { warning } from '../diagnostics/diagnostic.ts'
+import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Source } from '../diagnostics/source.ts'
 import type { Secrets } from '../hiera/secrets.ts'
 import type { ServedFiles } from '../resources/file/served.ts'
 import { siteDrivers } from './drivers.ts'
+import loadParts from './parts.cts'
 import { runCatalog, type RunCatalogOptions } from './run-catalog.ts'
 import type { Site } from './site.ts'
 import { saveState } from './state-file.ts'
@@ -49,6 +50,7 @@ export class Apply {
       mask: this.mask,
       drivers: siteDrivers(this.site, served),
       callFunction: (name, args) => this.outside().callFunction(name, args),
+      beforeFirstProgram: () => this.holdOwnCode(),
       preprocessDeferred: settings.get('preprocess_deferred'),
       noop: settings.get('noop'),
       showDiff: settings.get('show_diff'),
@@ -77,6 +79,18 @@ export class Apply {
     const lists = { classes, resources: managed.map(({ type, title }) => `${type.toLowerCase()}[${title}]`) }
     for (const [name, lines] of Object.entries(lists)) {
       saveState(log, `${settings.get('statedir')}/${name}.txt`, this.mask(`${lines.join('\n')}\n`))
+    }
+  }
+
+  /** A run may upgrade bunraku itself. What it has yet to load must still be of the release that began it. */
+  private holdOwnCode(): void {
+    const { bridge, environment } = this.site
+    loadParts()
+    try {
+      if (environment.moduleFolders('lib').length > 0 && bridge.available()) bridge.call('shim.hold', [])
+    } catch (thrown) {
+      // A Ruby that has died is the fault of the resources that need it, and not of this one.
+      if (!(thrown instanceof Problem)) throw thrown
     }
   }
 

@@ -48,6 +48,10 @@ function keyOf(naming: TypeNaming, title: string, parameters?: Resource['paramet
 /** Finds resources by any of their names, and is what drivers see of the catalog. */
 export class CatalogIndex implements CatalogView {
   readonly entries: Entry[] = []
+  readonly hypothetical: Entry[] = []
+  /** A marked container, where it is not known all that such containers would have declared. */
+  unexplored: Resource | undefined
+  private readonly misnamed = new Map<string, Resource>()
   private readonly families = new Map<string, Family>()
   /** A resource keeps its entry when a parameter changes, under its old object and its new one. */
   private readonly byResource = new Map<Resource, Entry>()
@@ -57,7 +61,10 @@ export class CatalogIndex implements CatalogView {
     const { resource } = entry
     const family = this.family(resource.type)
     const naming = (family.naming ??= entry.driver?.naming)
-    this.entries.push(entry)
+    if (entry.isHypothetical) this.hypothetical.push(entry)
+    else this.entries.push(entry)
+    if (resource.unresolved?.some(({ attribute }) => naming?.keys.includes(attribute!)))
+      this.misnamed.set(resource.type, resource)
     this.byResource.set(resource, entry)
     this.positions.set(entry, family.resources.push(resource) - 1)
 
@@ -114,10 +121,19 @@ export class CatalogIndex implements CatalogView {
 
   *resources(): Iterable<Resource> {
     for (const { resource } of this.entries) yield resource
+    for (const { resource } of this.hypothetical) yield resource
   }
 
   ofType(type: string): readonly Resource[] {
     return this.families.get(type)?.resources ?? []
+  }
+
+  isHypothetical(resource: Resource): boolean {
+    return this.entryOf(resource)?.isHypothetical === true
+  }
+
+  gap(type?: string): Resource | undefined {
+    return this.unexplored ?? (type === undefined ? undefined : this.misnamed.get(type))
   }
 
   setParameter(resource: Resource, name: string, value: Value): void {

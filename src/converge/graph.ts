@@ -46,6 +46,7 @@ export interface Conduct {
 }
 
 const usualConduct: Conduct = {}
+const noEntries: readonly Entry[] = []
 const noFaults: readonly Diagnostic[] = []
 
 export class Entry {
@@ -66,6 +67,12 @@ export class Entry {
   stale = false
   /** It holds values that are resolved only at its turn. */
   late = false
+  /** The probes that it waits for. */
+  probes: readonly Entry[] = noEntries
+  /** What it generates could not be known before the run, and is yet to be taken in. */
+  generatesLate = false
+  /** It stands for what a marked resource would have declared or generated. It is no step of the graph. */
+  isHypothetical = false
   /** Faults that were found too late to stop the run, and so fail this resource alone. */
   faults = noFaults
 

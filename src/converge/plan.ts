@@ -5,7 +5,7 @@ import { coreTypeNames } from '../catalog/types/index.ts'
 import { metaparameterNames } from '../catalog/types/metaparameters.ts'
 import { Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
-import type { DriverLookup, ResourceTypeDriver } from '../resources/contract.ts'
+import { ReadsUnknown, type DriverLookup, type ResourceTypeDriver } from '../resources/contract.ts'
 import type { Value } from '../values/value.ts'
 import { CatalogIndex } from './catalog-index.ts'
 import { describeCycles, sortSteps } from './cycles.ts'
@@ -56,6 +56,9 @@ export class Plan {
       if (container) entries.get(target)?.enter(container)
     }
     this.validate(this.index.entries, this.report)
+    if (catalog.hypothetical) this.suppose(catalog.hypothetical.resources)
+    if (catalog.hypothetical?.complete === false)
+      this.index.unexplored = this.index.entries.find(({ isContainer, isMarked }) => isContainer && isMarked)?.resource
   }
 
   usedDrivers(): ResourceTypeDriver[] {
@@ -64,13 +67,17 @@ export class Plan {
 
   /** Lets resources add others, as `tidy` does. This reads the machine. */
   async generate(): Promise<void> {
+    // First, so that a purge spares what these would have generated.
+    for (const entry of this.index.entries) if (entry.isMarked) await this.supposeGenerated(entry)
+    for (const entry of this.index.hypothetical) await this.supposeGenerated(entry)
     // The list grows as it is read, so that what is generated may generate too.
     for (const entry of this.index.entries) {
       if (!entry.managed?.generate || entry.isIncomplete) continue
       try {
         for (const child of this.adopt(entry, await entry.managed.generate(this.index)).all) entry.generated.push(child)
       } catch (thrown) {
-        entry.faults = diagnosticsOf(thrown)
+        if (thrown instanceof ReadsUnknown) entry.generatesLate = entry.stale = true
+        else entry.faults = diagnosticsOf(thrown)
       }
     }
   }
@@ -89,7 +96,7 @@ export class Plan {
         this.admit(entry, report)
         added.push(entry)
       }
-      if (entry !== parent) all.add(entry)
+      if (entry !== parent && !entry.isHypothetical) all.add(entry)
     }
     this.validate(added, report)
     if (faults.some(({ severity }) => severity === 'error')) parent.faults = faults
@@ -115,6 +122,27 @@ export class Plan {
       const free = new Set(sorted)
       for (const fault of describeCycles(this.steps.filter((step) => !free.has(step)))) this.report(fault)
     } else if (entries.some(({ resource }) => resource.evaluation)) this.rank(sorted, entries)
+  }
+
+  /** Takes in resources that are only to be seen by others, so no fault in them counts. */
+  private suppose(resources: readonly Resource[]): void {
+    const entries = resources.flatMap((resource) => {
+      if (this.index.twinOf(resource)) return []
+      const entry = Object.assign(new Entry(resource, false), { isHypothetical: true })
+      this.admit(entry, () => {})
+      return entry
+    })
+    prepareAll(entries, this.index, () => {})
+  }
+
+  /** Core types generate only removals, which need no sparing. */
+  private async supposeGenerated({ managed, resource: { type, unresolved } }: Entry): Promise<void> {
+    if (!managed?.generate || coreTypeNames.includes(type.toLowerCase())) return
+    try {
+      this.suppose((await managed.generate(this.index)).map((child) => ({ ...child, unresolved })))
+    } catch {
+      // What a marked resource says may be nonsense, and is not held against it.
+    }
   }
 
   private rank(sorted: readonly Step[], entries: readonly Entry[]): void {
@@ -149,7 +177,7 @@ export class Plan {
       // What a class is given is resolved in the resources that use it.
       if ((entry.isContainer && !isMetaparameter) || !holdsDeferred(value)) continue
       if (holdsProbed(value) || (this.options.preprocessDeferred === false && !isMetaparameter)) {
-        entry.late = !entry.isContainer
+        entry.late = entry.generatesLate = !entry.isContainer
         continue
       }
       resolved ??= new Map(parameters)

@@ -5,21 +5,40 @@ import { parseCsv, parseEnv } from '../data/flat-files.ts'
 import { parseJson } from '../data/json.ts'
 import { parseYaml } from '../data/yaml.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
+import type { Source } from '../diagnostics/source.ts'
+import { maxOutputBytes } from '../host/process.ts'
 import { Hash } from '../values/hash.ts'
 import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
-import type { Published } from './module-protocol.ts'
+import type { DataFileReader, Published } from './module-protocol.ts'
 
 /** Thrown for a key that no probe has published. Not an Error: it is an outcome, and needs no stack. */
 export class Unpublished {
   constructor(readonly key: string) {}
 }
 
-/** The file of a line `&name=/path`, in the format that its suffix names. */
-export function readDataFile(path: string): Value {
-  const source = readSource(diskFiles, path)
-  if (!source) throw problem('bad-probe-line', `there is no file ${path}`)
-  const suffix = extname(path).toLowerCase()
+/** For all the files that one probe names, as for its output. */
+const maxDataBytes = maxOutputBytes
+
+/** Reads the files of one probe's lines `&name=/path`. `read` gives no more than it is asked for. */
+export function dataFileReader(read: (path: string, limit: number) => Buffer): DataFileReader {
+  let room = maxDataBytes
+  function bytes(path: string): Buffer {
+    try {
+      const found = read(path, room + 1)
+      room = Math.max(room - found.length, -1)
+      if (room >= 0) return found
+    } catch (thrown) {
+      throw problem('bad-probe-line', `${path} cannot be read: ${(thrown as Error).message}`)
+    }
+    throw problem('bad-probe-line', `its files hold more than the limit of ${maxDataBytes / 2 ** 20} MiB`)
+  }
+  return (path) => parseData(readSource({ ...diskFiles, bytes }, path)!)
+}
+
+/** In the format that its suffix names. */
+function parseData(source: Source): Value {
+  const suffix = extname(source.path).toLowerCase()
   if (suffix === '.env') return parseEnv(source)
   if (suffix === '.csv') return parseCsv(source)
   return (suffix === '.yaml' || suffix === '.yml' ? parseYaml : parseJson)(source).value

@@ -24,16 +24,23 @@ export class Readiness {
   /** Resolves the values that had to wait, has them validated, and takes in the resources that this one adds. */
   async of(visit: Visit): Promise<ManagedResource> {
     const { entry } = visit
-    const wasLate = entry.late
-    if (wasLate) this.resolve(entry)
+    if (entry.late) this.resolve(entry)
     if (entry.stale) this.revalidate(entry)
     throwFaults(entry)
     const { managed } = entry
     if (!managed) throw problem('invalid-resource', 'it is not valid')
-    if (wasLate && managed.generate) this.insert(entry, await managed.generate(this.plan.index))
+    if (entry.generatesLate && managed.generate) this.insert(entry, await managed.generate(this.plan.index))
+    entry.generatesLate = false
     if (managed.expand) this.insert(entry, await managed.expand(visit))
     throwFaults(entry)
     return managed
+  }
+
+  /** Resolves a resource's values ahead of its turn, for another that reads them. */
+  resolveEarly(entry: Entry): void {
+    this.resolve(entry)
+    this.revalidate(entry)
+    if (entry.faults.length > 0) throw problem('invalid-resource', `it reads ${entry.reference}, which is not valid`)
   }
 
   private resolve(entry: Entry): void {

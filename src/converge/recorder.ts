@@ -60,6 +60,11 @@ export class Recorder {
     return status
   }
 
+  /** Takes back the last `open`, for a resource that is to have its turn later. */
+  withdraw(): void {
+    this.report.resources.pop()
+  }
+
   progress({ reference }: Entry, total: number, changing: boolean): void {
     this.log.progress?.({ done: this.report.resources.length - 1, total, reference: this.mask(reference), changing })
   }

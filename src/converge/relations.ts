@@ -69,6 +69,7 @@ export class Relations {
       for (const key of probedKeys(entry.late ? [applyIf, ...parameters.values()] : applyIf)) {
         try {
           const named = this.index.entry('Probe', String(splitProbedKey(key)[0]))
+          entry.probes = [...new Set([...entry.probes, ...(named ? [named] : earlier)])]
           if (named) this.relate(entry, 'require', named, 'probe', entry.resource.at)
           else for (const probe of earlier) this.suggest(entry, 'require', probe, 'probe')
         } catch (thrown) {
@@ -86,6 +87,7 @@ export class Relations {
   }
 
   private relate(entry: Entry, kind: RelationKind, other: Entry, reason: Link['reason'], at?: Place): void {
+    if (other.isHypothetical) return
     const [first, second] = kind === 'before' || kind === 'notify' ? [entry, other] : [other, entry]
     first.end.link({ to: second.start, refreshes: kind === 'notify' || kind === 'subscribe', reason, at })
     const followers = this.followers.get(first)

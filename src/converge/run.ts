@@ -2,7 +2,7 @@
 import type { Report, SkipReason } from '../catalog/report.ts'
 import { coreTypeNames } from '../catalog/types/index.ts'
 import { error, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import type { ManagedResource } from '../resources/contract.ts'
+import { ReadsUnknown, type ManagedResource } from '../resources/contract.ts'
 import { inspect } from '../values/print.ts'
 import type { CatalogIndex } from './catalog-index.ts'
 import { resolveDeferred, type Resolver } from './deferred.ts'
@@ -10,7 +10,7 @@ import { diagnosticsOf } from './faults.ts'
 import type { Entry, Step } from './graph.ts'
 import { parseProbeOutput } from './module-protocol.ts'
 import type { Plan } from './plan.ts'
-import { ProbeValues, readDataFile, Unpublished } from './probe-values.ts'
+import { dataFileReader, ProbeValues, Unpublished } from './probe-values.ts'
 import { Readiness } from './readiness.ts'
 import { Recorder, type RunLog } from './recorder.ts'
 import { mergeCauses, Refreshes, silence, type RefreshLedger, type Signals } from './refreshes.ts'
@@ -27,6 +27,8 @@ export interface RunOptions extends SelectionOptions {
   /** Hides secrets that are plain strings in the catalog, such as decrypted eyaml. */
   readonly mask?: Mask | undefined
   readonly ledger?: RefreshLedger | undefined
+  /** Called once, before the first change that may run a program, and so may change anything on the machine. */
+  readonly beforeFirstProgram?: (() => void) | undefined
   /** Once it is aborted, the current resource is finished and no other is begun. */
   readonly signal?: AbortSignal | undefined
 }
@@ -34,6 +36,8 @@ export interface RunOptions extends SelectionOptions {
 /** Signal handlers run only between turns of the event loop, which a run of synchronous resources never reaches. */
 const millisecondsBetweenYields = 5
 const yieldToSignals = (): Promise<void> => new Promise((resolve) => setImmediate(() => setImmediate(resolve)))
+
+const typesWithoutPrograms = new Set(['File', 'Notify', 'Tidy'])
 
 class Run implements Surroundings {
   readonly recorder: Recorder
@@ -46,6 +50,7 @@ class Run implements Surroundings {
   private readonly probed: ProbeValues
   private readonly resolver: Resolver
   private readonly readiness: Readiness
+  private hasRunProgram = false
 
   constructor(
     private readonly plan: Plan,
@@ -100,29 +105,9 @@ class Run implements Surroundings {
   aboutToChange(entry: Entry): void {
     this.recorder.progress(entry, this.total, true)
     this.refreshes.anticipate(entry.start)
-  }
-
-  neighbours(current: Entry): readonly ManagedResource[] {
-    const neighbours: Entry[] = []
-    // A failure must be able to stop what follows, so nothing is done ahead of time where one aborts.
-    const aborts = (entry: Entry): boolean => this.plan.inheritance.abortsOnError(entry)
-    const held = (step: Step): boolean => {
-      const { entry } = step
-      const unsure = entry.isIncomplete || entry.resource.applyIf !== undefined || this.stoppages.isLeftAlone(entry)
-      return unsure || this.stoppages.of(step) !== undefined
-    }
-    if (aborts(current)) return []
-    this.traversal.lookAhead(current.start, (step, dependent) => {
-      const { entry } = step
-      if (held(step)) return false
-      if (step.role !== 'resource') return true
-      const alike = entry.driver === current.driver && entry.managed && !entry.stale && entry.faults.length === 0
-      if (dependent || !alike || this.isNoop(entry) || this.selection.leavesOut(entry) || aborts(entry)) return false
-      neighbours.push(entry)
-      return true
-    })
-    for (const { start } of neighbours) this.refreshes.anticipate(start)
-    return neighbours.map(({ managed }) => managed!)
+    if (this.hasRunProgram || typesWithoutPrograms.has(entry.resource.type)) return
+    this.hasRunProgram = true
+    this.options.beforeFirstProgram?.()
   }
 
   private isNoop({ conduct }: Entry): boolean {
@@ -183,8 +168,10 @@ class Run implements Surroundings {
         await (managed.probe ? this.probe(visit, managed) : visit.converge(managed))
       }
     } catch (thrown) {
-      if (thrown instanceof Unpublished) this.leaveUnresolved(visit, [unpublished(thrown)])
-      else visit.fail(diagnosticsOf(thrown))
+      if (thrown instanceof ReadsUnknown) {
+        if (this.waitsFor(visit, thrown)) return false
+        managed = undefined
+      } else this.giveUp(visit, thrown)
     }
     const signals = this.refreshes.signalsAt(entry.start)
     if (signals !== silence || managed?.refresh) await this.answer(visit, managed, signals)
@@ -197,6 +184,34 @@ class Run implements Surroundings {
     this.refreshes.send(entry.start, visit.signals)
     visit.status.seconds = (performance.now() - began) / 1000
     return true
+  }
+
+  private giveUp(visit: Visit, thrown: unknown): void {
+    if (thrown instanceof Unpublished) this.leaveUnresolved(visit, [unpublished(thrown)])
+    else visit.fail(diagnosticsOf(thrown))
+  }
+
+  /** A resource has read another's value that is not there. True where it may yet be, and the turn is taken back. */
+  private waitsFor(visit: Visit, { resource, message }: ReadsUnknown): boolean {
+    const { entry } = visit
+    const other = this.catalog.entryOf(resource)!
+    const probes = this.traversal.pending(other.probes.map(({ start }) => start))
+    try {
+      if (!other.isMarked && probes.length === 0) this.readiness.resolveEarly(other)
+    } catch (thrown) {
+      this.giveUp(visit, thrown)
+      return false
+    }
+    if (!other.isMarked && this.traversal.retryAfter(entry.start, probes)) {
+      // Its code was cut short, and may remember half of an answer.
+      entry.stale = true
+      this.recorder.withdraw()
+      return true
+    }
+    const notes = this.marksOf(other)?.flatMap((mark) => mark.notes ?? [{ message: mark.message }])
+    const help = other.isMarked ? undefined : 'The probe that gives that value is ordered after this resource.'
+    this.leaveUnresolved(visit, [error('unresolved-value', message, undefined, { notes, help })])
+    return false
   }
 
   /** The core drivers keep track of their own changes, but not of a probe's, a module's type's or its provider's. */
@@ -254,7 +269,7 @@ class Run implements Surroundings {
 
   private marksOf({ resource: { unresolved } }: Entry): Diagnostic[] | undefined {
     if (!unresolved?.length) return undefined
-    return unresolved.map(({ name, at }) => {
+    return [...new Map(unresolved.map(({ name, at }) => [name, at]))].map(([name, at]) => {
       const notes = at && [{ message: `${name} is read here`, at }]
       return error('unresolved-value', `${name} has no value`, undefined, { notes })
     })
@@ -263,15 +278,16 @@ class Run implements Surroundings {
   private leaveUnresolved(visit: Visit, faults: readonly Diagnostic[]): void {
     const { entry } = visit
     if (this.plan.inheritance.failsOnUnresolved(entry)) return visit.fail(faults)
-    for (const { code, message, notes } of faults) {
-      this.recorder.fault(entry, warning(code, `skipped because ${message}`, undefined, { notes }))
+    for (const { code, message, notes, help } of faults) {
+      this.recorder.fault(entry, warning(code, `skipped because ${message}`, undefined, { notes, help }))
     }
     visit.status.skipped = 'unresolved'
     this.stoppages.unresolved(entry)
   }
 
   private async probe(visit: Visit, managed: ManagedResource): Promise<void> {
-    const { values, ignored } = parseProbeOutput(await managed.probe!(visit), visit.entry.resource.title, readDataFile)
+    const readData = dataFileReader((path, limit) => managed.probeFile!(path, limit))
+    const { values, ignored } = parseProbeOutput(await managed.probe!(visit), visit.entry.resource.title, readData)
     for (const { line, why, malformed } of ignored) {
       visit.say(malformed ? 'warning' : 'info', `line ${line} of its output was ignored: ${why}`)
     }

@@ -38,13 +38,25 @@ export class Traversal {
     this.ready.release(step)
   }
 
-  lookAhead(current: Step, take: (step: Step, dependent: boolean) => boolean): void {
-    this.ready.lookAhead(current, take)
+  /** Those of the steps that have yet to have their turn. */
+  pending(steps: readonly Step[]): Step[] {
+    return steps.filter((step) => !this.started.has(step))
+  }
+
+  /** Takes a step back, to come again once `awaited` are done. False, with nothing changed, if one of them waits for it. */
+  retryAfter(step: Step, awaited: readonly Step[]): boolean {
+    const dependents = new Set(awaited.length > 0 ? [step] : [])
+    for (const { links } of dependents) for (const { to } of links) dependents.add(to)
+    if (awaited.some((other) => dependents.has(other))) return false
+    this.started.delete(step)
+    for (const other of awaited) other.link({ to: step, refreshes: false, reason: 'probe' })
+    if (awaited.length === 0) this.ready.push(step)
+    return true
   }
 
   /** Puts resources between a step, whose turn it is, and its dependents. `added` are those that are new. */
   insertAfter(step: Step, children: readonly Entry[], added: readonly Entry[]): void {
-    const waiting = new Set(children.map(({ start }) => start).filter((start) => !this.started.has(start)))
+    const waiting = new Set(this.pending(children.map(({ start }) => start)))
     if (waiting.size === 0) return
     const gate = new Step(step.entry, 'end')
     for (const late of [...added.map(({ start }) => start), gate]) {

@@ -3,7 +3,7 @@ import type { ResourceStatus } from '../catalog/report.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../diagnostics/log.ts'
 import { redacted } from '../diagnostics/wording.ts'
-import type { CatalogView, Change, ManagedResource, Turn } from '../resources/contract.ts'
+import { ReadsUnknown, type CatalogView, type Change, type ManagedResource, type Turn } from '../resources/contract.ts'
 import { diagnosticsOf } from './faults.ts'
 import type { Entry } from './graph.ts'
 import type { Recorder } from './recorder.ts'
@@ -16,7 +16,6 @@ export interface Surroundings {
   readonly showDiff: boolean
   /** Called just before the machine is touched. */
   aboutToChange(entry: Entry): void
-  neighbours(entry: Entry): readonly ManagedResource[]
 }
 
 const changeOf = ({ from, to }: Change): string => `from '${from}' to '${to}'`
@@ -31,7 +30,7 @@ function concealed(change: Change): Change {
 export class Visit implements Turn {
   readonly status: ResourceStatus
   readonly catalog: CatalogView
-  private readonly level: LogLevel
+  readonly level: LogLevel
   private changed = false
   private pending = false
 
@@ -59,10 +58,6 @@ export class Visit implements Turn {
     this.around.recorder.say(this.entry, level, message)
   }
 
-  neighbours(): readonly ManagedResource[] {
-    return this.around.neighbours(this.entry)
-  }
-
   fail(faults: readonly Diagnostic[], change?: Change): void {
     this.status.failed = true
     this.recordFailure(faults, change ? `${change.property}_changed` : 'resource_error', change)
@@ -74,6 +69,8 @@ export class Visit implements Turn {
       for (const change of changes) await this.make(change)
       if (this.changed) await managed.flush?.(this)
     } catch (thrown) {
+      // With nothing done yet, it may still wait for the value or be skipped.
+      if (thrown instanceof ReadsUnknown && this.status.events.length === 0) throw thrown
       this.fail(diagnosticsOf(thrown))
     }
   }

@@ -1,4 +1,4 @@
-import * as fs from 'node:fs'
+import { readOptional } from './read-optional.ts'
 import { query } from './process.ts'
 
 export interface User {
@@ -24,16 +24,6 @@ export interface Shadow {
   readonly warnDays: number
   /** In days since 1970. */
   readonly expiry: number
-}
-
-export function readOptional(path: string): string | undefined {
-  try {
-    return fs.readFileSync(path, 'utf8')
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined
-    throw error
-  }
 }
 
 /** Lines that start with + or - belong to NIS. */

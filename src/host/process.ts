@@ -13,7 +13,7 @@ export interface Identity {
   readonly groups?: readonly number[] | undefined
 }
 
-export interface QueryOptions {
+interface Surroundings extends Identity {
   readonly cwd?: string | undefined
   /** Laid over our own environment; `undefined` unsets. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined
@@ -22,7 +22,12 @@ export interface QueryOptions {
   readonly timeout?: number | undefined
 }
 
-export interface RunOptions extends QueryOptions, Identity {
+export interface QueryOptions extends Surroundings {
+  /** `latin1` keeps the bytes of the output as they are. */
+  readonly encoding?: 'utf8' | 'latin1' | undefined
+}
+
+export interface RunOptions extends Surroundings {
   readonly umask?: number | undefined
   /** Keeps standard error out of `output`. */
   readonly separateErrors?: boolean | undefined
@@ -49,6 +54,8 @@ export interface QueryResult extends Ending {
 
 /** Of longer output, only the end is kept. */
 export const maxOutputBytes = 16 * 1024 * 1024
+
+const maxAnswerBytes = 256 * 1024 * 1024
 
 const systemFolders = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
 const graceMilliseconds = 1000
@@ -109,21 +116,25 @@ function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
 
 /** Asks a program something and waits for the answer, in the C locale. For programs that leave nothing running. */
 export function query([program, ...args]: readonly string[], options: QueryOptions = {}): QueryResult {
+  const { words, ...identity } = asIdentity([locate(program!), ...args], options)
   const spawning = {
+    ...identity,
     cwd: options.cwd,
     env: { ...process.env, LC_ALL: 'C', LANG: 'C', ...options.env },
     input: options.input,
     timeout: Math.ceil(timerMilliseconds(withinDeadline(options.timeout))),
     killSignal: 'SIGKILL',
     detached: true,
-    maxBuffer: 256 * 1024 * 1024,
-    encoding: 'utf8',
+    maxBuffer: maxAnswerBytes,
+    encoding: options.encoding ?? 'utf8',
   } as const
-  const { error, pid, status, signal, stdout, stderr } = childProcess().spawnSync(locate(program!), args, spawning)
+  const { error, pid, status, signal, stdout, stderr } = childProcess().spawnSync(words[0]!, words.slice(1), spawning)
   const code = (error as NodeJS.ErrnoException | undefined)?.code
   const timedOut = code === 'ETIMEDOUT'
-  if (timedOut) signalAll([-pid, ...familyOf(pid)], 'SIGKILL')
-  else if (error && code !== 'EPIPE') throw cannotStart(program!, error)
+  if (timedOut || code === 'ENOBUFS') signalAll([-pid, ...familyOf(pid)], 'SIGKILL')
+  if (code === 'ENOBUFS')
+    throw problem('output-too-large', `'${program}' printed more than the limit of ${maxAnswerBytes / 2 ** 20} MiB`)
+  if (error && !timedOut && code !== 'EPIPE') throw cannotStart(program!, error)
   return { status: status ?? undefined, signal: signal ?? undefined, timedOut, stdout, stderr }
 }
 
@@ -174,7 +185,10 @@ export async function killFamily(leader: number): Promise<void> {
 }
 
 /** Node drops all supplementary groups when it changes user, so `setpriv` does it where there are any. */
-function asIdentity(command: string[], { uid, gid, groups = [] }: Identity): { words: string[] } & Identity {
+function asIdentity(
+  command: string[],
+  { uid, gid, groups = [] }: Identity,
+): { words: string[] } & Omit<Identity, 'groups'> {
   if (uid === undefined || groups.every((group) => group === gid)) return { words: command, uid, gid }
   const ids = [`--reuid=${uid}`, `--regid=${gid}`, `--groups=${groups.join(',')}`]
   return { words: [locate('setpriv'), ...ids, '--', ...command] }

@@ -1,5 +1,5 @@
 // What the engine asks of a resource type, whether it is written in TypeScript or in a module's Ruby.
-import type { Resource } from '../catalog/catalog.ts'
+import { referenceTo, type Resource } from '../catalog/catalog.ts'
 import type { TypeNaming } from '../catalog/naming.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../diagnostics/log.ts'
@@ -15,12 +15,25 @@ export interface AutoRelation {
   readonly target: Resource
 }
 
-/** The catalog of this run, with what has been generated so far. */
+/** Thrown by a resource that reads, of another, what has no value or has none yet. */
+export class ReadsUnknown extends Error {
+  constructor(readonly resource: Resource) {
+    super(`it depends on ${referenceTo(resource)}, which has an unresolved value`)
+  }
+}
+
+/** The catalog of this run, with what has been generated so far, and with its hypothetical resources. */
 export interface CatalogView {
   /** By title, by key or by alias. `type` is capitalised. */
   find(type: string, name: string): Resource | undefined
   resources(): Iterable<Resource>
   ofType(type: string): readonly Resource[]
+  isHypothetical(resource: Resource): boolean
+  /**
+   * A marked resource on account of which the catalog may lack resources, or misname one of `type`. While there is
+   * one, it means nothing that something is not in the catalog.
+   */
+  gap(type?: string): Resource | undefined
   /** Gives a resource that has not run yet a new value, as concat gives its file the content. */
   setParameter(resource: Resource, name: string, value: Value): void
 }
@@ -29,14 +42,10 @@ export interface CatalogView {
 export interface Turn {
   readonly noop: boolean
   readonly catalog: CatalogView
+  /** Its `loglevel`. */
+  readonly level: LogLevel
   /** Says something in the resource's name, such as a command's output. */
   say(level: LogLevel, message: string): void
-  /**
-   * The resources that are certain to be applied straight after this one, in order, whether or not this one succeeds:
-   * of the same type, not noop, not skipped, and waiting for nothing that has yet to finish. Packages use it to go to
-   * the package manager together. Each still gets its own turn, and reports its own change.
-   */
-  neighbours?(): Iterable<ManagedResource>
 }
 
 /** One difference between what is and what should be. None of its text may hold a secret. */
@@ -78,6 +87,8 @@ export interface ManagedResource {
   refresh?(turn: Turn): Eventually<void | false>
   /** Present on probes: runs the command and gives its standard output, or throws. */
   probe?(turn: Turn): Eventually<string>
+  /** Present on probes: at most `limit` bytes of a file that its output names, read as its user. */
+  probeFile?(path: string, limit: number): Buffer
   /** What the machine has now, as attributes, for `bunraku resource`. */
   current?(): Eventually<ReadonlyMap<string, Value>>
   /** Present on schedules: whether a resource that was last checked at `last` may run at `now`. */

@@ -1,5 +1,5 @@
 // What all core drivers have in common: each validates by its type's declaration.
-import { capitalizeName, type Resource } from '../catalog/catalog.ts'
+import { capitalizeName, referenceTo, type Resource } from '../catalog/catalog.ts'
 import type { Attributes, Objection, TypeDeclaration, Wanted } from '../catalog/types/declaration.ts'
 import { coreTypeNaming } from '../catalog/types/index.ts'
 import { holdsSecret, objectionFault, readerOf } from '../catalog/types/read.ts'
@@ -73,4 +73,10 @@ export function undeclared(
 /** Runs after those of the resources that the catalog has. */
 export function requiring(targets: readonly (Resource | undefined)[]): AutoRelation[] {
   return targets.flatMap((target) => (target ? [{ kind: 'require', target } as const] : []))
+}
+
+/** Why nothing of a type may be removed for being absent from the catalog, if that is so. */
+export function objectionToPurge(catalog: CatalogView, type: string): string | undefined {
+  const gap = catalog.gap(capitalizeName(type))
+  return gap && `Nothing is purged, because ${referenceTo(gap)} has an unresolved value and may manage any ${type}`
 }

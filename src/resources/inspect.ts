@@ -4,7 +4,14 @@ import { Problem, problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { CatalogView, ResourceTypeDriver } from './contract.ts'
 import { parametersOf } from './declared-driver.ts'
 
-const noCatalog: CatalogView = { find: () => undefined, resources: () => [], ofType: () => [], setParameter() {} }
+const noCatalog: CatalogView = {
+  find: () => undefined,
+  resources: () => [],
+  ofType: () => [],
+  isHypothetical: () => false,
+  gap: () => undefined,
+  setParameter() {},
+}
 
 export async function allOnMachine(driver: ResourceTypeDriver): Promise<Resource[]> {
   const { name } = driver.naming

@@ -1,5 +1,4 @@
 import { notifyType } from '../catalog/types/small-types.ts'
-import type { LogLevel } from '../diagnostics/log.ts'
 import { redacted } from '../diagnostics/wording.ts'
 import { inspect } from '../values/print.ts'
 import type { ResourceTypeDriver } from './contract.ts'
@@ -10,8 +9,7 @@ export function notifyDriver(machine: Machine): ResourceTypeDriver {
   return declaredDriver(notifyType, ({ name, message = name, withpath }, resource) => ({
     plan(turn) {
       const text = isSecret(resource, 'message') ? redacted : typeof message === 'string' ? message : inspect(message)
-      const asked = (resource.parameters.get('loglevel') ?? 'notice') as LogLevel | 'verbose'
-      const level = asked === 'verbose' ? 'info' : asked
+      const { level } = turn
       const apply = (): void => (withpath ? turn.say(level, text) : machine.options.log.say(level, text))
       return [{ property: 'message', from: 'absent', to: text, message: 'shown', apply }]
     },

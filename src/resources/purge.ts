@@ -5,7 +5,7 @@ import { coreTypeNames } from '../catalog/types/index.ts'
 import { resourcesType } from '../catalog/types/small-types.ts'
 import { warning } from '../diagnostics/diagnostic.ts'
 import type { CatalogView, DriverLookup, ResourceTypeDriver } from './contract.ts'
-import { declaredDriver, noChanges, undeclared } from './declared-driver.ts'
+import { declaredDriver, noChanges, objectionToPurge, undeclared } from './declared-driver.ts'
 import type { Machine } from './machine.ts'
 
 type WantedPurge = WantedOf<typeof resourcesType>
@@ -37,6 +37,11 @@ export function purgeDriver(machine: Machine, lookup: DriverLookup): ResourceTyp
     const { name: type, keys, attributes } = driver.naming
     if (!driver.instances || !attributes.includes('ensure') || type === 'service') {
       machine.options.log.report(warning('cannot-purge', `Resources of the type ${type} cannot be purged`, origin.at))
+      return []
+    }
+    const objection = objectionToPurge(catalog, type)
+    if (objection) {
+      machine.options.log.report(warning('unresolved-value', objection, origin.at))
       return []
     }
     const instances = await driver.instances()

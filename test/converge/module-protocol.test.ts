@@ -4,12 +4,14 @@ import { test } from 'node:test'
 import fc from 'fast-check'
 import { splitProbedKey } from '../../src/catalog/probed.ts'
 import { parseProbeOutput } from '../../src/converge/module-protocol.ts'
-import { ProbeValues, readDataFile, Unpublished } from '../../src/converge/probe-values.ts'
+import { dataFileReader, ProbeValues, Unpublished } from '../../src/converge/probe-values.ts'
 import { toJson } from '../../src/values/json.ts'
 import { folderWith } from '../support.ts'
 
 const folder = folderWith()
 const file = (name, text) => (fs.writeFileSync(`${folder}/${name}`, text), `${folder}/${name}`)
+
+const readDataFile = dataFileReader((path) => fs.readFileSync(path))
 
 function read(output, key) {
   const values = new ProbeValues(new Map())

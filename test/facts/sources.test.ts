@@ -43,6 +43,7 @@ const cases = [
   ['the last file of a folder', { 'a.txt': 'x=a', 'b.txt': 'x=b', '.c.txt': 'x=c' }, { x: 'b' }],
   ['programs', { a: sh('echo "k=a: b"'), b: sh(`echo '{"j": {"a": 1}}'`), c: sh('echo "y: [1]"') }, { k: 'a: b', j: { a: 1 }, y: [1] }],
   ['broken files', { 'a.json': '{\n"a": }', 'b.yaml': '- 1', c: sh('exit 3'), 'd.txt': 'x=1' }, { x: '1' }, ['fact-failed a.json:2', 'fact-failed b.yaml:', 'fact-failed c:']],
+  ['a command that never stops printing', { 'a.rb': add('x', 'setcode { Facter::Core::Execution.execute("yes", on_fail: "cut") }') }, { x: 'cut' }],
   ['weights', { 'a.rb': add('x', 'setcode { 1 }') + add('x', 'has_weight 5; setcode { 2 }') + add('x', 'has_weight 9; setcode { nil }') }, { x: 2 }],
   ['confines', { 'a.rb': add('x', 'confine kernel: [/^win/, :none]; setcode { 1 }') + add('y', 'confine(:kernel) { |k| k == k.downcase }; confine { true }; setcode { 1 }') }, { x: null, y: 1 }],
   ['overriding a core fact', { 'a.rb': add('kernel', 'setcode { "no" }') + add('path', 'has_weight 1; setcode { Facter.value(:path).class.name }') }, { kernel: os.type(), path: 'String' }],

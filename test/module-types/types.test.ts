@@ -196,11 +196,11 @@ test('a type generates a file, and fills it from the catalog', async () => {
   )
 })
 
-test('no type builds on a value that is yet to be probed', async () => {
+test('no type builds on a value that no probe has published', async () => {
   const file = path.join(scratch, 'unknown')
   const labels = new Deferred('probed', ['p.x'])
-  const { failed } = await apply({ [`Bundle[${file}]`]: {}, 'Widget[old]': { labels } })
-  assert.deepEqual(failed, [file])
+  const { failed, skipped } = await apply({ [`Bundle[${file}]`]: {}, 'Widget[old]': { labels } })
+  assert.deepEqual([failed, skipped], [[], [file, file, 'old']])
   assert.equal(fs.existsSync(file), false)
 })
 

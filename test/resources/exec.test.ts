@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict'
+import * as fs from 'node:fs'
+import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
+import { Deferred } from '../../src/values/deferred.ts'
 import { Float, Sensitive } from '../../src/values/value.ts'
 import { sandbox } from './support.ts'
 
@@ -90,4 +93,29 @@ test('a command comes after its program and its folder', async (t) => {
     ['file', box.at('work'), { ensure: 'directory' }],
   ])
   assert.deepEqual([changed.at(-1), faults], ['run returns', []])
+})
+
+const showing = (key) => ['notify', key, { message: new Deferred('probed', [`p.${key}`]) }]
+
+test("a probe's files are plain ones, and limited together", async (t) => {
+  const box = sandbox(t)
+  box.write('small', '"é"')
+  box.write('large', '')
+  fs.truncateSync(box.at('large'), 2 ** 30)
+  execFileSync('mkfifo', [box.at('pipe')])
+  const lines = [`&a=${box.at('small')}`, '&b=/dev/zero', `&c=${box.at('pipe')}`, `&d=${box.at('large')}`]
+  const { said } = await box.apply([['probe', 'p', { command: ['/bin/echo', lines.join('\n')] }], showing('a')])
+  assert.match(said.join('\n'), /line 2 .*not a plain file\nline 3 .*not a plain file\nline 4 .*limit of 16 MiB\né/)
+})
+
+test("a probe's files are read as its user", { skip: process.getuid() !== 0 && 'it needs root' }, async (t) => {
+  const box = sandbox(t)
+  fs.chmodSync(box.root, 0o755)
+  box.write('etc/passwd', 'guest:x:65534:65534::/:/bin/sh\n')
+  box.write('open', '"é"')
+  box.write('closed', '"hush"', 0o600)
+  const command = ['/bin/echo', `&a=${box.at('open')}\n&b=${box.at('closed')}`]
+  const { said, everything } = await box.apply([['probe', 'p', { command, user: 'guest' }], showing('a'), showing('b')])
+  assert.match(said.join('\n'), /line 2 .*that guest may read\né/)
+  assert.doesNotMatch(everything, /hush/)
 })

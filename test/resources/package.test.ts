@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { Deferred } from '../../src/values/deferred.ts'
 import { Hash } from '../../src/values/hash.ts'
 import { sandbox } from './support.ts'
 
-/** Knows versions 1.0 and 2.0 of every package but `unknown`, and that `app` depends on `lib`. */
+/** Knows versions 1.0 and 2.0 of every package but `unknown`. */
 function withApt(t, status = []) {
   const box = sandbox(t)
   box.write('status', status.map((line) => `${line}\n`).join(''))
-  box.program('dpkg-query', `case $3 in *Depends*) printf 'app\\t, lib (>= 1) | other\\n' ;; *) cat status ;; esac`)
+  box.program('dpkg-query', 'cat status')
   box.program(
     'apt-get',
     `case "$*" in *unknown*) exit 100 ;; *remove*) exit 0 ;; esac
@@ -24,14 +25,12 @@ function withApt(t, status = []) {
      shift; printf '%s:\\n  Installed: 1.0\\n  Candidate: 2.0\\n' "$@"`,
   )
   box.program('dpkg', '[ $1 != --set-selections ] || sed "s/^/dpkg: /" >> calls')
-  for (const name of ['apt-mark', 'apt-config']) box.program(name)
   return box
 }
 
 const row = (name, version, status = 'install ok installed', provides = '') =>
   [status, name, 'amd64', version, provides].join('\t')
-const aptChanges = (box) =>
-  box.calls(/^(apt-get|apt-mark|dpkg:)/).map((line) => line.replace(/ -q -y( -o \S+confold)?/, ''))
+const aptChanges = (box) => box.calls(/^(apt-get|dpkg:)/).map((line) => line.replace(/ -q -y( -o \S+confold)?/, ''))
 
 const aptCases = [
   [[], {}, ['apt-get install x']],
@@ -61,53 +60,22 @@ for (const [status, attributes, want, faults = []] of aptCases) {
   })
 }
 
-const packages = (...names) => names.map((name) => ['package', name])
+test('packages are installed one at a time, in written order, and a failure is its own', async (t) => {
+  const box = withApt(t, [row('there', '1.0')])
+  const { changed } = await box.apply(['b', 'there', 'unknown', 'a'].map((name) => ['package', name]))
+  assert.deepEqual(aptChanges(box), ['apt-get install b', 'apt-get install unknown', 'apt-get install a'])
+  assert.deepEqual(changed, ['b ensure', 'a ensure'])
+})
 
-const batches = [
-  ['neighbours share a call', packages('a', 'there', 'b'), ['install a b'], ['a', 'b']],
-  [
-    'after a failure each is tried alone',
-    packages('a', 'unknown', 'b'),
-    ['install a unknown b', 'install a', 'install unknown', 'install b'],
-    ['a', 'b'],
-  ],
-  ['a dependency stays automatic', packages('app', 'lib'), ['install app lib', 'auto lib'], ['app']],
-  ['one that comes before what needs it does not', packages('lib', 'app'), ['install lib app'], ['lib', 'app']],
-  [
-    'a resource between parts them',
-    [...packages('a'), ['notify', 'n'], ...packages('b')],
-    ['install a', 'install b'],
-    ['a', 'n', 'b'],
-  ],
-  [
-    'so does a relationship',
-    [...packages('a'), ['package', 'b', { require: 'Package[a]' }]],
-    ['install a', 'install b'],
-    ['a', 'b'],
-  ],
-  ['a noop is left out', [...packages('a'), ['package', 'b', { noop: true }]], ['install a'], ['a', 'b']],
-  [
-    'a removal keeps its place',
-    [...packages('a'), ['package', 'there', { ensure: 'absent' }], ...packages('b')],
-    ['install a', 'remove there', 'install b'],
-    ['a', 'there', 'b'],
-  ],
-]
-
-for (const [name, catalog, calls, changed] of batches) {
-  test(`installing together: ${name}`, async (t) => {
-    const box = withApt(t, [row('there', '1.0')])
-    const outcome = await box.apply(catalog)
-    assert.deepEqual(
-      aptChanges(box).map((line) => line.replace(/^\S+ /, '')),
-      calls,
-    )
-    assert.deepEqual(
-      outcome.changed.map((line) => line.split(' ')[0]),
-      changed,
-    )
+test('a package that is found to be `latest` only at its turn is upgraded', async (t) => {
+  const box = withApt(t, [row('a', '2.0'), row('b', '1.0')])
+  const late = ['package', 'b', { ensure: new Deferred('choose', []) }]
+  await box.apply([['package', 'a', { ensure: 'latest' }], late], {
+    preprocessDeferred: false,
+    callFunction: () => 'latest',
   })
-}
+  assert.deepEqual(aptChanges(box), ['apt-get install b'])
+})
 
 test('a package that is notified is left alone, and passes the notice on', async (t) => {
   const box = withApt(t, [row('x', '1.0')])

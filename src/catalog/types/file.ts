@@ -75,7 +75,7 @@ what is written gets the policy's label, but an existing file keeps each part of
         'other `puppet:` paths start with a mount of `fileserver.conf`. `apply` reads both on this machine, whatever server the URL names. ' +
         'The agent gets them from its server, and always compares them by SHA-256. ' +
         'An HTTP source is fetched again when its checksum header or `Last-Modified` says that it has changed. ' +
-        'It trusts the certificate authorities of the machine, and those in `SSL_CERT_FILE`. Proxies are not supported.',
+        'It trusts the certificate authorities of the machine, and those in `SSL_CERT_FILE`. It goes through the [proxy of the settings](../agent.md#settings).',
     ),
     target: optional(text, 'What a link points at.'),
     owner: optional(listOf(account), 'Its user. Of a list, any is accepted and the first that exists is set.'),

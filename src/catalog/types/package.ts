@@ -24,10 +24,8 @@ export const packageType = resourceType({
   name: 'package',
   doc: `A software package.
 
-What is installed is read once, and again only after something has run that could change it. Neighbouring packages that
-only need installing go to the package manager in one call; if that fails, each is tried alone, so that the failure
-lands on the right resource. Within one call the package manager picks the order, so packages that must be installed in
-turn need a relationship. Two resources may share a name if they differ in \`provider\` or \`command\`.`,
+What is installed is read once, and again only after something has run that could change it. Packages are installed one
+at a time, each in its turn. Two resources may share a name if they differ in \`provider\` or \`command\`.`,
   example: `package { ['curl', 'jq']:\n  ensure => installed,\n}`,
   keys: ['name', 'command', 'provider'],
   titlePattern: '(?m)(.*)',

@@ -2,7 +2,8 @@ import { programOf, type Command, type WantedExec } from '../../catalog/types/ex
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { redacted } from '../../diagnostics/wording.ts'
 import { statOf } from '../../host/pinned-path.ts'
-import { run, shell, which, withoutLogin, type Identity, type RunResult } from '../../host/process.ts'
+import { query, run, shell, which, withoutLogin, type Identity, type RunResult } from '../../host/process.ts'
+import { chunksOf } from '../file/bytes.ts'
 import type { Machine } from '../machine.ts'
 
 export type RunSettings = Pick<WantedExec, 'path' | 'cwd' | 'environment' | 'user' | 'timeout'> &
@@ -43,6 +44,17 @@ export class CommandRunner {
       throw problem('command-not-found', message)
     }
     return result
+  }
+
+  /** The start of a plain file. Root must not read, on a command's word, what the command's user could not. */
+  read(path: string, limit: number): Buffer {
+    const identity = this.identity()
+    if (!identity.uid) return Buffer.concat([...chunksOf({ path, follow: true }, limit)])
+    const line = '[ -f "$0" ] && exec head -c "$1" -- "$0"'
+    const options = { ...identity, timeout: this.settings.timeout, encoding: 'latin1' } as const
+    const { status, stdout } = query([...shell(line), path, String(limit)], options)
+    if (status !== 0) throw new Error(`it is no plain file that ${this.settings.user} may read`)
+    return Buffer.from(stdout, 'latin1')
   }
 
   private environment(): Record<string, string | undefined> {

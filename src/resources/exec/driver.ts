@@ -1,7 +1,6 @@
 import type { Resource } from '../../catalog/catalog.ts'
 import { execType, probeType, type Command, type WantedExec } from '../../catalog/types/exec.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
-import type { LogLevel } from '../../diagnostics/log.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import { commandFailed, describeEnding, maxOutputBytes, type RunResult } from '../../host/process.ts'
 import type { AutoRelation, CatalogView, Change, Eventually, ManagedResource } from '../contract.ts'
@@ -110,10 +109,9 @@ class ManagedExec implements ManagedResource {
   private showOutput({ output }: RunResult, success: boolean, attribute: string, turn: Turn): void {
     const { logoutput } = this.exec
     if (output === '' || logoutput === 'false' || (logoutput === 'on_failure' && success)) return
-    const level = (this.resource.parameters.get('loglevel') ?? 'notice') as LogLevel | 'verbose'
     const secret = isSecret(this.resource, attribute) || isSecret(this.resource, 'environment')
     const lines = secret ? ['[output redacted]'] : output.trimEnd().split('\n')
-    for (const line of lines) turn.say(level === 'verbose' ? 'info' : level, line)
+    for (const line of lines) turn.say(turn.level, line)
   }
 }
 
@@ -125,6 +123,7 @@ export function probeDriver(machine: Machine): ResourceTypeDriver {
   return declaredDriver(probeType, (probe, resource) => ({
     autoRelations: (catalog) => needs(probe, [probe.command], catalog),
     plan: () => noChanges,
+    probeFile: (path, limit) => new CommandRunner(probe, machine).read(path, limit),
     async probe() {
       const secret = isSecret(resource, 'command')
       const shown = shownCommand(probe.command, secret)

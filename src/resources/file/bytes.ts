@@ -16,7 +16,7 @@ export function* chunksOf({ path, follow }: FileOnDisk, limit = Infinity): Gener
   const descriptor = fs.openSync(path, openFlags(follow))
   try {
     const stats = fs.fstatSync(descriptor)
-    if (!stats.isFile()) throw new Error('It is no longer a plain file')
+    if (!stats.isFile()) throw new Error('It is not a plain file')
     const step = Math.min(chunkBytes, Math.max(stats.size, 4000))
     for (let left = limit; left > 0;) {
       const chunk = Buffer.allocUnsafe(Math.min(step, left))

@@ -3,6 +3,7 @@ import type { WantedFile } from '../../catalog/types/file.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import type { Turn } from '../contract.ts'
+import { objectionToPurge } from '../declared-driver.ts'
 import { nameMatcher } from '../name-patterns.ts'
 import { fileAt } from './file-index.ts'
 import { linkedTree } from './goal.ts'
@@ -50,8 +51,10 @@ export async function entriesBelow(
   const roots = linked ? [linked] : await sourceFolders(top, sources, secret)
   if ((top.ensure === 'absent' && top.force) || (top.source && roots.length === 0)) return []
   const ignored = await nameMatcher(top.ignore ?? [], false)
+  const objection = top.purge && objectionToPurge(turn.catalog, 'file')
+  if (objection) turn.say('warning', objection)
   const managesLocal =
-    top.recurse === 'true' && (top.purge || wantsLabel(top) || !!(top.owner ?? top.group ?? top.mode))
+    top.recurse === 'true' && !objection && (top.purge || wantsLabel(top) || !!(top.owner ?? top.group ?? top.mode))
   const isFolder = (path: string): boolean => sources.isFolder(path, top)
   const entries: WantedFile[] = []
   const blank = { recurse: 'false', content: undefined, checksum_value: undefined } as const

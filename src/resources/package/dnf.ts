@@ -26,8 +26,8 @@ function repositoryOptions({ install_options: options = [] }: Package): string[]
 
 export function dnfManager(program: 'dnf' | 'yum', machine: Machine, rpm: PackageManager): PackageManager {
   const updates = machine.remember('packages', () => new Map<string, Map<string, string[]>>())
-  const change = (wanted: Package, verb: string, names: readonly string[]): Promise<void> =>
-    packageTool(wanted, [program, '-y', ...(wanted.install_options ?? []), verb, ...names])
+  const change = (wanted: Package, verb: string, name: string): Promise<void> =>
+    packageTool(wanted, [program, '-y', ...(wanted.install_options ?? []), verb, name])
 
   function updatesFor(wanted: Package): Map<string, string[]> {
     const options = repositoryOptions(wanted)
@@ -67,15 +67,7 @@ export function dnfManager(program: 'dnf' | 'yum', machine: Machine, rpm: Packag
       const present = installed && !wanted.install_only ? highest(installed.versions, rpmOrder) : undefined
       const goesBack = present !== undefined && version !== undefined && rpm.order!(version, present) < 0
       const verb = present === undefined ? 'install' : goesBack ? 'downgrade' : 'upgrade'
-      await change(wanted, verb, [wanted.source ?? spec])
-    },
-    async installTogether(all) {
-      await change(
-        all[0]!,
-        'install',
-        all.map(({ name }) => name),
-      )
-      return new Set()
+      await change(wanted, verb, wanted.source ?? spec)
     },
     // Only a purge takes along what depends on the package.
     remove: (wanted, purge, installed) =>

@@ -24,12 +24,13 @@ const unquoted = (text: string): string => /^'(.*)'$/s.exec(text)?.[1] ?? text
 
 /** The engine's handle on a resource that lives in Ruby. With nothing to change, its turn costs one message. */
 export function managedInRuby(reference: string, traits: readonly Trait[], session: RubySession): ManagedResource {
+  const call = (step: string, ...args: readonly Value[]): Value => session.callFor(reference, step, ...args)
   let refreshedItself = false
 
   function changeOf([property, from, to, fault]: Difference): Change {
     const apply = (): string => {
       if (fault) throw problemOf(fault)
-      const message = session.call('sync', property) as string
+      const message = call('sync', property) as string
       // The engine names the property itself.
       return message.startsWith(`${property} changed `) ? message.slice(property.length + 1) : message
     }
@@ -38,31 +39,31 @@ export function managedInRuby(reference: string, traits: readonly Trait[], sessi
 
   const managed: ManagedResource = {
     *plan({ noop }) {
-      let difference = traits.includes('passive') ? null : (session.call('plan', reference, noop) as Difference | null)
+      let difference = traits.includes('passive') ? null : (call('plan', reference, noop) as Difference | null)
       while (difference) {
         // A property that could not be compared fails when it is applied, which a dry run never does.
         if (noop && difference[3]) throw problemOf(difference[3])
         yield changeOf(difference)
-        difference = session.call('next_difference') as Difference | null
+        difference = call('next_difference') as Difference | null
       }
     },
     current: () => new Map(session.call('current', reference) as Hash) as Map<string, Value>,
     flush() {
-      refreshedItself = session.call('flush', reference) as boolean
+      refreshedItself = call('flush', reference) as boolean
     },
   }
   if (traits.includes('generate')) {
-    managed.generate = (catalog) => resourcesOf(session.call('generate', reference), catalog)
+    managed.generate = (catalog) => resourcesOf(call('generate', reference), catalog)
   }
   if (traits.includes('eval_generate')) {
-    managed.expand = ({ noop, catalog }) => resourcesOf(session.call('expand', reference, noop), catalog)
+    managed.expand = ({ noop, catalog }) => resourcesOf(call('expand', reference, noop), catalog)
   }
   if (traits.includes('unsuitable')) {
     managed.unsuitable = () => (session.call('unsuitable', reference) as string | null) ?? undefined
   }
   if (traits.includes('refresh')) {
     managed.refresh = () => {
-      if (!refreshedItself) session.call('refresh', reference)
+      if (!refreshedItself) call('refresh', reference)
     }
   }
   return managed

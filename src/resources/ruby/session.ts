@@ -1,15 +1,15 @@
 import * as fs from 'node:fs'
 import { parseReference, type Resource } from '../../catalog/catalog.ts'
-import { holdsProbed } from '../../catalog/probed.ts'
 import { problem, Problem } from '../../diagnostics/diagnostic.ts'
 import { locate } from '../../diagnostics/source.ts'
 import type { Callbacks, RubyBridge } from '../../ruby/bridge.ts'
 import { Hash } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
-import type { CatalogView } from '../contract.ts'
+import { ReadsUnknown, type CatalogView } from '../contract.ts'
 import { backUp } from '../file/backup.ts'
 import type { ServedFiles } from '../file/served.ts'
 import { moduleLocation } from '../file/sources.ts'
+import { unknownAttributes } from './unknown-attributes.ts'
 
 export interface SessionOptions {
   readonly bridge: RubyBridge
@@ -26,19 +26,6 @@ export type Fault = readonly [message: string, code: string, file: string | null
 
 export function problemOf([message, code, file, line]: Fault): Problem {
   return problem(code, message, file === null ? undefined : { file, line: line ?? undefined })
-}
-
-/** The attributes whose values are yet to be probed, or may mention something that had no value. */
-function unknownAttributes({ parameters, places, unresolved = [] }: Resource): string[] {
-  const mentions = (name: string): boolean => {
-    const span = places?.get(name)
-    return unresolved.some(({ at }) => {
-      const comparable = span && at && 'source' in span && 'source' in at && span.source === at.source
-      return comparable && at.start >= span.start && at.start < span.end
-    })
-  }
-  const unknown = [...parameters].filter(([name, value]) => holdsProbed(value) || mentions(name)).map(([name]) => name)
-  return unknown.length === 0 && unresolved.length > 0 ? [...parameters.keys()] : unknown
 }
 
 function sourceFile(source: string, options: SessionOptions): string | undefined {
@@ -63,6 +50,8 @@ export class RubySession {
   died = false
   private readonly callbacks: Callbacks
   private begun = false
+  /** The resource whose code is running. Validation and automatic relationships have none, and do not wait for values. */
+  private reader: string | undefined
 
   constructor(options: SessionOptions) {
     this.bridge = options.bridge
@@ -78,6 +67,8 @@ export class RubySession {
       },
       // A catalog only grows, so Ruby's copy of the list holds while the count does.
       'types.list': (known: number) => {
+        const gap = this.reader !== undefined && this.catalog?.gap()
+        if (gap) throw new ReadsUnknown(gap)
         const all = [...(this.catalog?.resources() ?? [])]
         return all.length === known ? null : all.map(described)
       },
@@ -85,7 +76,13 @@ export class RubySession {
         const resource = this.resource(reference)
         const place = resource.at && locate(resource.at)
         const parameters = new Hash(resource.parameters)
-        return [parameters, resource.tags, place?.file ?? null, place?.line ?? null, unknownAttributes(resource)]
+        const reader = this.reader === undefined ? undefined : this.resource(this.reader)
+        const unknown = unknownAttributes(resource, reader, this.catalog!)
+        return [parameters, resource.tags, place?.file ?? null, place?.line ?? null, unknown]
+      },
+      // What is thrown is no Problem, so a module's `rescue` does not catch it.
+      'types.unknown': (reference: string) => {
+        if (this.reader !== undefined) throw new ReadsUnknown(this.resource(reference))
       },
       'types.change': (reference: string, name: string, value: Value) => {
         this.catalog!.setParameter(this.resource(reference), name, value)
@@ -101,6 +98,16 @@ export class RubySession {
     } catch (error) {
       this.died ||= error instanceof Problem && error.diagnostics[0]?.code === 'ruby-died'
       throw error
+    }
+  }
+
+  /** A step of one resource's work. It throws `ReadsUnknown` sooner than build on what has no value. */
+  callFor(reference: string, step: string, ...args: readonly Value[]): Value {
+    this.reader = reference
+    try {
+      return this.call(step, ...args)
+    } finally {
+      this.reader = undefined
     }
   }
 

@@ -126,26 +126,18 @@ export function serviceDriver(machine: Machine): ResourceTypeDriver {
   })
 
   async function instances(): Promise<Resource[]> {
-    const name = usualProvider()
+    const [name, read] = [usualProvider(), readerOf(serviceType)]
     const provider = providers[name]!
+    // All are made before any is read, so that the provider can ask about them at once.
     const services = (provider.names?.() ?? []).map((title) => {
       const resource = undeclared('service', title, new Map())
-      return [
-        title,
-        new ManagedService(
-          read(resource, () => {})!,
-          resource,
-          name,
-          provider,
-          machine,
-        ),
-      ] as const
+      const wanted = read(resource, () => {})!
+      return { title, service: new ManagedService(wanted, resource, name, provider, machine) }
     })
     const found: Resource[] = []
-    for (const [title, service] of services) found.push(undeclared('service', title, await service.current()))
+    for (const { title, service } of services) found.push(undeclared('service', title, await service.current()))
     return found
   }
 
-  const read = readerOf(serviceType)
   return { ...driver, instances }
 }

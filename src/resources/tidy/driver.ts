@@ -4,7 +4,7 @@ import type { Resource } from '../../catalog/catalog.ts'
 import { tidyType, type WantedTidy } from '../../catalog/types/tidy.ts'
 import { pinBelow, statOf } from '../../host/pinned-path.ts'
 import type { Change, ManagedResource, ResourceTypeDriver, Turn } from '../contract.ts'
-import { declaredDriver } from '../declared-driver.ts'
+import { declaredDriver, noChanges, objectionToPurge } from '../declared-driver.ts'
 import { backupFinder, removeWithBackup, type Backup } from '../file/backup.ts'
 import { fileAt } from '../file/file-index.ts'
 import { explained } from '../file/file-writer.ts'
@@ -38,6 +38,11 @@ class ManagedTidy implements ManagedResource {
 
   plan(turn: Turn): readonly Change[] {
     if (this.failure) throw this.failure
+    const objection = this.chosen.length > 0 && objectionToPurge(turn.catalog, 'file')
+    if (objection) {
+      turn.say('warning', objection)
+      return noChanges
+    }
     warnOfCount(this.seen, this.tidy.max_files, turn)
     const going = new Map<string, fs.Stats>()
     for (const path of this.chosen) {

@@ -3,7 +3,7 @@ import type { WantedUser } from '../../catalog/types/accounts.ts'
 import { warning } from '../../diagnostics/diagnostic.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import type { CatalogView } from '../contract.ts'
-import { parametersOf, undeclared } from '../declared-driver.ts'
+import { objectionToPurge, parametersOf, undeclared } from '../declared-driver.ts'
 import { chunksOf } from '../file/bytes.ts'
 import type { Machine } from '../machine.ts'
 
@@ -26,6 +26,11 @@ export function unmanagedKeys(user: WantedUser, origin: Resource, catalog: Catal
   if (!machine.options.drivers?.('ssh_authorized_key')) {
     const message = `User[${name}]: no keys are purged, because no module has the type ssh_authorized_key`
     machine.options.log.report(warning('missing-type', message, origin.at, { help: 'Install sshkeys_core.' }))
+    return []
+  }
+  const objection = objectionToPurge(catalog, 'ssh_authorized_key')
+  if (objection) {
+    machine.options.log.report(warning('unresolved-value', objection, origin.at))
     return []
   }
   const home = user.home ?? machine.accounts().users.find(name)?.home

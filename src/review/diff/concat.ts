@@ -2,7 +2,7 @@
 import type { Catalog, Resource } from '../../catalog/catalog.ts'
 import { fileType } from '../../catalog/types/file.ts'
 import { Plan } from '../../converge/plan.ts'
-import type { DriverLookup } from '../../resources/contract.ts'
+import { ReadsUnknown, type DriverLookup } from '../../resources/contract.ts'
 import { flatten, type Value } from '../../values/value.ts'
 
 export interface Assembly {
@@ -56,11 +56,16 @@ export async function assemble(
   drivers: DriverLookup,
 ): Promise<Value | undefined> {
   const plan = new Plan(
-    { ...catalog, resources: [whole, ...fragments], edges: [] },
+    { ...catalog, resources: [whole, ...fragments], edges: [], hypothetical: undefined },
     { drivers, preprocessDeferred: false },
   )
   if (plan.faults.some(({ severity }) => severity === 'error')) return undefined
   await plan.generate()
-  await plan.index.entryOf(whole)?.managed?.expand?.({ noop: true, catalog: plan.index, say: () => {} })
+  try {
+    await plan.index.entryOf(whole)?.managed?.expand?.({ noop: true, level: 'debug', catalog: plan.index, say() {} })
+  } catch (thrown) {
+    if (thrown instanceof ReadsUnknown) return undefined
+    throw thrown
+  }
   return plan.index.find('File', file.title)?.parameters.get('content')
 }

@@ -7,6 +7,7 @@ module Facter
       class ExecutionFailure < StandardError; end
 
       DEFAULT_SECONDS = 300
+      MAX_MEBIBYTES = 64
       LOCALE = { 'LC_ALL' => 'C', 'LANG' => 'C' }.freeze
 
       class << self
@@ -73,8 +74,11 @@ module Facter
         def read_until(reader, deadline)
           output = ''.b
           while (chunk = reader.read_nonblock(65_536, exception: false))
-            next output << chunk unless chunk == :wait_readable
-            return nil unless IO.select([reader], nil, nil, [deadline - now, 0].max) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler
+            output << chunk unless chunk == :wait_readable
+            raise ExecutionFailure, "It printed more than #{MAX_MEBIBYTES} MiB" if output.size > MAX_MEBIBYTES << 20
+            return nil if now > deadline
+
+            IO.select([reader], nil, nil, [deadline - now, 0].max) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler
           end
           output.force_encoding('UTF-8').scrub
         end

@@ -6,6 +6,9 @@ module Bunraku
     class Catalog
       Details = Struct.new(:parameters, :tags, :file, :line, :unknown)
 
+      # Module code has read an attribute that has no value, and has been given nil.
+      attr_accessor :misled
+
       def initialize
         @entries = {}
         @references = {}.compare_by_identity
@@ -86,6 +89,15 @@ module Bunraku
           Secrets.notice(parameters)
           Details.new(parameters.transform_keys(&:to_sym), *rest)
         end
+      end
+
+      # During a resource's turn, the engine takes over at an attribute that has no value, and this does not return.
+      def known?(resource, name)
+        return true unless details_of(resource).unknown.include?(name.to_s)
+
+        Bridge.call('types.unknown', reference_of(resource))
+        @misled = true
+        false
       end
 
       # Gives a resource that is not managed in Ruby a new value.

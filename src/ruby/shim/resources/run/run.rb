@@ -23,7 +23,7 @@ module Bunraku
         @managed = {}
         @written = {}
         @offered = {}
-        @incomplete = []
+        @incomplete = {}
         @prefetched = {}
         @used_providers = {}
       end
@@ -47,8 +47,12 @@ module Bunraku
       def relations(references)
         references.map do |reference|
           resource = @managed.fetch(reference)
+          catalog.misled = false
           resource.pre_run_check
-          [nil, @relations.of(resource, @written[reference])]
+          found = @relations.of(resource, @written[reference])
+          # It must not go to its turn with what it has remembered of that.
+          admit(resource.class, resource.title, @written[reference], incomplete?(resource)) if catalog.misled
+          [nil, found]
         rescue StandardError, ScriptError => e
           [Run.fault(e)]
         end
@@ -135,7 +139,7 @@ module Bunraku
       def admit(type, title, parameters, incomplete)
         reference = "#{type.name.capitalize}[#{title}]"
         @prefetched.delete_if { |provider, _| provider.resource_type == type } if @incomplete.delete(reference)
-        @incomplete << reference if incomplete
+        @incomplete[reference] = true if incomplete
         resource = adopt(reference, parameters) || type.new(declaration(title, parameters))
         resource.finish
         @written[reference] = parameters
@@ -196,6 +200,7 @@ module Bunraku
         return unless provider.respond_to?(:prefetch)
 
         peers = @managed.each_value.select { |resource| resource.instance_of?(provider.resource_type) }
+        peers.reject! { |resource| incomplete?(resource) }
         peers.each { |resource| resource.suitable? unless resource.provider }
         served = peers.select { |resource| resource.provider.instance_of?(provider) }
         provider.prefetch(served.to_h { |resource| [resource.name, resource] })
@@ -210,11 +215,13 @@ module Bunraku
           reference = catalog.reference_of(child)
           reference ? Puppet::Resource.type_and_title(reference, nil) : offer(child, :generated, given_values(child))
         end
-      rescue StandIn::NotYetKnown
-        raise
       rescue StandardError, ScriptError => e
-        resource.err("Could not generate its resources: #{Run.summary(e)}")
+        resource.err("Could not generate its resources: #{Run.summary(e)}") unless incomplete?(resource)
         []
+      end
+
+      def incomplete?(resource)
+        @incomplete.key?(resource.ref)
       end
 
       def offer(resource, origin, parameters)

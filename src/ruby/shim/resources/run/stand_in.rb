@@ -5,8 +5,6 @@ module Bunraku
     # A resource that is not managed in Ruby, as module code sees it: its attributes as the catalog has them.
     # One that module code has made, and that is in no catalog yet, keeps its own.
     module StandIn
-      class NotYetKnown < Puppet::Error; end
-
       def self.for(type, title, reference, catalog)
         made = type.allocate
         made.extend(self) unless type.include?(self)
@@ -36,11 +34,8 @@ module Bunraku
       def [](name)
         name = name.to_sym
         name = name_var if name == :name && name_var
-        if catalog&.details_of(self)&.unknown&.include?(name.to_s)
-          raise NotYetKnown, "It reads '#{name}' of #{ref}, which has no value yet"
-        end
-
-        interpret(name, to_hash.fetch(name) { @title if name == name_var || name == :name })
+        value = attributes[name] if !catalog || catalog.known?(self, name)
+        interpret(name, value.nil? && [name_var, :name].include?(name) ? @title : value)
       end
       alias value []
       alias should []
@@ -50,15 +45,24 @@ module Bunraku
       end
 
       def to_hash
-        catalog ? catalog.details_of(self).parameters : @values
+        return @values unless catalog
+
+        unknown = catalog.details_of(self).unknown.map(&:to_sym).reject { |name| catalog.known?(self, name) }
+        attributes.reject { |name, _| unknown.include?(name) }
       end
       alias original_parameters to_hash
 
       def provider
-        @provider ||= self.class.new(to_hash.slice(:provider).merge(name: name)).provider if self.class.providers?
+        return unless self.class.providers?
+
+        @provider ||= self.class.new({ provider: self[:provider], name: name }.compact).provider
       end
 
       private
+
+      def attributes
+        catalog ? catalog.details_of(self).parameters : @values
+      end
 
       # The little that the core types do to a value before module code sees it.
       def interpret(name, value)
