@@ -24,7 +24,7 @@ export interface Listing extends SourceQuestion {
 type Data = Readonly<Record<string, unknown>>
 
 /** It names something below its folder, and nothing else. */
-export function isPlainPath(name: string): boolean {
+function isPlainPath(name: string): boolean {
   return name.split('/').every((part) => part !== '' && part !== '.' && part !== '..' && !part.includes('\0'))
 }
 

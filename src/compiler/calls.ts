@@ -110,6 +110,8 @@ export function evaluateCall(expression: CallExpression, scope: Scope): Value {
   const { name, lambda } = expression
   const args = evaluateList(expression.args, scope)
   if (name === 'probed') scope.compiler.watchesProbed = true
+  // The result is unresolved whatever it is, and a function that acts must not act on the missing value.
+  if (scope.compiler.isTrial && scope.compiler.unresolved?.length && !Object.hasOwn(pureFunctions, name)) return null
   const call = new Invocation(name, expression, scope, lambda && makeLambda(lambda, scope))
   try {
     let result = isProbed(args, scope) ? callLater(call, args) : undefined

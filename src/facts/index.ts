@@ -41,7 +41,7 @@ function forManifests(value: Value): Value {
     : (value ?? '')
 }
 
-export class MachineFacts implements HashSource {
+class MachineFacts implements HashSource {
   /** What the shim's `Facter` asks of us. */
   readonly callbacks: Callbacks = {
     'facts.value': (name: string) => this.value(name),

@@ -1,5 +1,6 @@
 // Running programs. A command is always a list of words: only `shell()` hands text to a shell.
 import * as fs from 'node:fs'
+import { withoutCredentials } from '../diagnostics/credentials.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import childProcess from '../ruby/child-process.cts'
 import { withinDeadline } from './deadline.ts'
@@ -244,7 +245,7 @@ export function describeEnding({ status, signal, timedOut }: Ending): string {
 
 export function commandFailed(shown: string, ending: Ending, output: string): Error {
   const said = output.trim()
-  return problem('command-failed', `'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`)
+  return problem('command-failed', withoutCredentials(`'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`))
 }
 
 /** A command behaves the same whoever started the run, and however. */

@@ -50,6 +50,8 @@ const cases = [
      ${marked('app { x: port => $nope }')}`, { ...held, c: 'old', d: 'old' }],
   ['code that cannot be followed holds all readers and purges',
     `define app($ports) { $ports.each |$port| { } } ${marked('app { x: ports => $nope }')}`, { a: 'old', b: 'old', c: 'old', d: 'old' }],
+  ['no program is run on the missing value',
+    `define app($port) { $x = generate('/usr/bin/touch', "\${here}/b$port.made") } file { "\${here}/b.made": } ${marked('app { x: port => $nope }')}`, { ...held, a: 'one|' }],
   ['a marked path holds purges', marked('file { x: path => "${here}/${nope}d" }'), { a: 'one|', b: 'other|', c: 'old', d: 'old' }],
   ['probed text, from a probe that is written later', `piece { a2: text => "<\${probed('p.x')}>" } ${probe()}`, { ...held, a: 'one|<found>|' }],
   ['a value that is not published', `${probe()} piece { a2: text => "<\${probed('p.y')}>" }`, held],

@@ -149,3 +149,12 @@ for (const [name, attributes, want, faults = []] of otherCases) {
     assert.deepEqual([box.calls(/^(dnf -y|rpm -[eiU]|\w+ (un)?install -|gem install)/), outcome.faults], [want, faults])
   })
 }
+
+test('a question to a package manager that fails shows no password of a source', async (t) => {
+  const box = withOthers(t)
+  box.program('rpm', `[ $1 = -qa ] && echo 'x 1:1.5-2.el9 x86_64'`)
+  const wanted = { provider: 'rpm', ensure: 'latest', source: 'https://me:hush@example.com/x.rpm' }
+  const { faults, everything } = await box.apply([['package', 'x', wanted]])
+  assert.deepEqual(faults, ['command-failed'])
+  assert.doesNotMatch(everything, /hush/)
+})

@@ -1,6 +1,7 @@
 import type { Resource } from '../../catalog/catalog.ts'
 import { execType, probeType, type Command, type WantedExec } from '../../catalog/types/exec.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
+import { pause } from '../../host/pause.ts'
 import { statOf } from '../../host/pinned-path.ts'
 import { commandFailed, describeEnding, maxOutputBytes, type RunResult } from '../../host/process.ts'
 import type { AutoRelation, CatalogView, Change, Eventually, ManagedResource } from '../contract.ts'
@@ -90,12 +91,12 @@ class ManagedExec implements ManagedResource {
   }
 
   private async execute(turn: Turn): Promise<void> {
-    const { command, returns, tries, try_sleep: pause, timeout } = this.exec
+    const { command, returns, tries, try_sleep: sleep, timeout } = this.exec
     const secret = isSecret(this.resource, 'command') || isSecret(this.resource, 'name')
     const attempt = (): Promise<RunResult> => this.machine.changing(() => this.runner.run(command, secret))
     let result = await attempt()
     for (let tried = 1; tried < tries && !result.timedOut && !succeeded(result, returns); tried++) {
-      await new Promise((resolve) => setTimeout(resolve, pause * 1000))
+      await pause(sleep, undefined)
       result = await attempt()
     }
     const success = succeeded(result, returns)

@@ -1,6 +1,5 @@
 import type { WantedPackage } from '../../catalog/types/package.ts'
-import { withoutCredentials } from '../../diagnostics/credentials.ts'
-import { Problem, problem } from '../../diagnostics/diagnostic.ts'
+import { problem } from '../../diagnostics/diagnostic.ts'
 import { runOrFail, type RunOptions } from '../../host/process.ts'
 import { highest, isRange, satisfies, type VersionOrder } from './versions.ts'
 
@@ -48,19 +47,9 @@ export function requiredSource({ source }: Package, provider: string): string {
   throw problem('missing-attribute', `The provider ${provider} needs a 'source' to install from`)
 }
 
-/** Runs a package manager. No password in a URL reaches the log, and nothing does if an attribute is Sensitive. */
-export async function packageTool(wanted: Package, command: readonly string[], options?: RunOptions): Promise<void> {
-  try {
-    // pip and gem must install where the queries looked, which HOME has a say in.
-    const env = { HOME: process.env.HOME, ...options?.env }
-    await runOrFail(command, {
-      ...options,
-      env,
-      shown: wanted.secret ? command[0] : undefined,
-      hideOutput: wanted.secret,
-    })
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error
-    throw problem(error.diagnostics[0]!.code, withoutCredentials(error.message))
-  }
+/** Runs a package manager. Nothing of it reaches the log if an attribute is Sensitive. */
+export function packageTool({ secret }: Package, command: readonly string[], options?: RunOptions): Promise<void> {
+  // pip and gem must install where the queries looked, which HOME has a say in.
+  const env = { HOME: process.env.HOME, ...options?.env }
+  return runOrFail(command, { ...options, env, shown: secret ? command[0] : undefined, hideOutput: secret })
 }
