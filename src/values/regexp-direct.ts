@@ -50,8 +50,12 @@ export interface Translation {
   readonly regexp: RegExp
   /** Whether text beyond ASCII needs the other, slower form. */
   readonly asciiOnly: boolean
-  /** Whether a round of a repetition may pass over a group, and regexp-rounds.ts can bring that back. */
+  /** Whether it repeats more than one character. If so, `regexp` is sure to be right only about where a match starts. */
+  readonly repeatsParts: boolean
+  /** Whether a round of a repetition may pass over a group, which `regexp` then forgets. */
   readonly forgetsGroups: boolean
+  /** Whether `regexp` may be wrong even about whether there is a match. */
+  readonly isInexact: boolean
 }
 
 /** Undefined where the pattern uses something rarer. With `ascii`, the result may hold for ASCII text only. */
@@ -73,11 +77,11 @@ class Translator {
   private atomStart = 0
   /** The piece that opens the latest group that captures. */
   private captureStart = -1
+  private repeatsParts = false
   private repeatsGroups = false
   private refersBack = false
-  private readonly open: { flags: string; start: number; number: number | undefined; implied: boolean }[] = []
-  /** Each plain group that has been closed, by its number less one. */
-  private readonly groups: ({ start: number; end: number; mayBeEmpty?: boolean } | undefined)[] = []
+  private readonly open: { flags: string; start: number; implied: boolean }[] = []
+  private plainGroups = 0
   private asciiOnly = false
   /** Named groups switch plain ones off. */
   private readonly plainGroup: string
@@ -99,7 +103,9 @@ class Translator {
     return {
       regexp: new RegExp(compilable(this.pieces.join('')), 'gu'),
       asciiOnly: this.asciiOnly,
-      forgetsGroups: this.repeatsGroups && !this.refersBack,
+      repeatsParts: this.repeatsParts,
+      forgetsGroups: this.repeatsGroups,
+      isInexact: this.refersBack,
     }
   }
 
@@ -146,9 +152,11 @@ class Translator {
     const isPossessive = count.length === 1 && this.source[this.at] === '+'
     if (isPossessive || first === undefined || first === '|') return undefined
     this.pieces[this.atomStart] = `(?:${first}`
+    const isPart = this.atomStart < this.pieces.length - 1
+    if (isPart && count !== '?') this.repeatsParts = true
     if (this.captureStart > this.atomStart && count[0] !== '?') this.repeatsGroups = true
     // JavaScript's `?` will not match empty text, which would leave the group in `(\d*)?` unset where Ruby has ''.
-    if (count === '?' && this.pieces.at(-1)!.endsWith(')')) return '|)'
+    if (count === '?' && (isPart || first.endsWith(')'))) return '|)'
     return `)${count.replace('{,', '{0,')}`
   }
 
@@ -164,8 +172,11 @@ class Translator {
     const start = this.at
     if (this.source[start + 1] !== '?') {
       this.at++
-      if (this.plainGroup === '(') this.captureStart = this.pieces.length
-      this.enter(this.plainGroup === '(' ? this.groups.push(undefined) : undefined)
+      if (this.plainGroup === '(') {
+        this.captureStart = this.pieces.length
+        this.plainGroups++
+      }
+      this.enter(false)
       return this.plainGroup
     }
     const match = this.take(groupOpening)
@@ -173,13 +184,13 @@ class Translator {
     const [opening, on = '', off = '', end] = match
     if (opening === '(?)') return undefined
     if (opening.endsWith('>')) this.captureStart = this.pieces.length
-    this.enter(undefined, end === ')')
+    this.enter(end === ')')
     this.flags = [...new Set(this.flags + on)].filter((flag) => !off.includes(flag)).join('')
     return end ? '(?:' : opening
   }
 
-  private enter(number: number | undefined, implied = false): void {
-    this.open.push({ flags: this.flags, start: this.pieces.length, number, implied })
+  private enter(implied: boolean): void {
+    this.open.push({ flags: this.flags, start: this.pieces.length, implied })
     this.atomStart = Infinity
   }
 
@@ -194,21 +205,14 @@ class Translator {
     if (!group) return undefined
     this.atomStart = group.start
     this.flags = group.flags
-    if (group.number) this.groups[group.number - 1] = { start: group.start, end: this.pieces.length }
     return ')'
   }
 
-  /**
-   * In Ruby a reference to a group that took no part fails, where in JavaScript it matches as empty text. For a group
-   * that cannot be empty the two are told apart at the end of the text, where only an empty reference matches.
-   */
+  /** It is written only so that the pattern can be checked. */
   private backReference(digit: string): string | undefined {
-    const group = this.groups[Number(digit) - 1]
-    if (group === undefined || this.flags.includes('i') || /\d/.test(this.source[this.at] ?? '')) return undefined
+    if (Number(digit) > this.plainGroups || /\d/.test(this.source[this.at] ?? '')) return undefined
     this.refersBack = true
-    // Its first piece may since have been opened for a repetition.
-    group.mayBeEmpty ??= new RegExp(compilable(this.pieces.slice(group.start + 1, group.end).join('')), 'u').test('')
-    return group.mayBeEmpty ? `(?:\\${digit})` : `(?:(?=\\${digit})(?=[^]*$(?!\\${digit}))\\${digit})`
+    return `(?:\\${digit})`
   }
 
   private escape(): string | undefined {

@@ -2,7 +2,7 @@ import { problem, type Problem } from '../diagnostics/diagnostic.ts'
 import libraries from './libraries.cts'
 import { translateDirectly, type Translation } from './regexp-direct.ts'
 import { compilable, exceededLimit, maxGeneralLength } from './regexp-limits.ts'
-import { Rounds } from './regexp-rounds.ts'
+import { Walker } from './regexp-walk.ts'
 import { RichValue } from './value.ts'
 
 /** A regular expression with Ruby's syntax and meaning. It is compiled when first used. */
@@ -21,12 +21,14 @@ export class Regexp extends RichValue {
   }
 
   test(text: string): boolean {
-    const { regexp } = this.formFor(text, 0)
+    const form = this.formFor(text, 0)
     try {
-      return regexp.test(text)
+      if (!form.isInexact && !form.regexp.test(text)) return false
+      if (!form.isInexact && !isInsidePair(text, form.regexp.lastIndex)) return true
     } catch (thrown) {
       throw failure(this.source, thrown)
     }
+    return this.search(text, 0) !== undefined
   }
 
   /** The whole match and each group, with null for a group that took no part. */
@@ -39,10 +41,16 @@ export class Regexp extends RichValue {
   search(text: string, from: number): RegExpExecArray | undefined {
     const form = this.formFor(text, from)
     try {
-      const match = form.regexp.exec(text) ?? undefined
-      if (form.forgetsGroups && match?.includes(undefined!))
-        (form.rounds ??= new Rounds(form.regexp.source)).restore(match)
-      return match
+      if (form.isInexact) return this.walker(form).search(text, from)
+      let match = form.regexp.exec(text) ?? undefined
+      while (match && isInsidePair(text, match.index)) {
+        form.regexp.lastIndex = match.index + 1
+        match = form.regexp.exec(text) ?? undefined
+      }
+      if (!match || !form.repeatsParts) return match
+      const walker = this.walker(form)
+      const isDoubtful = walker.hasEmptyRounds || (form.forgetsGroups && match.includes(undefined!))
+      return isDoubtful ? walker.search(text, match.index) : match
     } catch (thrown) {
       throw failure(this.source, thrown)
     }
@@ -56,6 +64,10 @@ export class Regexp extends RichValue {
     return `/${this.source.replace(/\\.|\//gs, (found) => (found === '/' ? '\\/' : found))}/`
   }
 
+  private walker(form: Compiled): Walker {
+    return (form.walker ??= new Walker(this.source, (leaf) => translate(leaf, form.asciiOnly).regexp))
+  }
+
   private formFor(text: string, from: number): Compiled {
     const compiled = (this.compiled ??= compile(this.source))
     const form =
@@ -65,6 +77,10 @@ export class Regexp extends RichValue {
   }
 }
 
+/** V8 also tries a match between the two halves of one character, where `(?!.)` and its kin succeed. */
+const isInsidePair = (text: string, at: number): boolean =>
+  at > 0 && at < text.length && text.codePointAt(at - 1)! > 0xffff
+
 /** Text as a pattern that matches just it. */
 export function escapeRegexp(text: string): string {
   const named: Record<string, string> = { '\n': 'n', '\t': 't', '\r': 'r', '\f': 'f', '\v': 'v' }
@@ -73,7 +89,7 @@ export function escapeRegexp(text: string): string {
 
 interface Compiled extends Translation {
   forUnicode?: Compiled
-  rounds?: Rounds
+  walker?: Walker
 }
 
 function unusable(source: string, why: string): Problem {
@@ -100,13 +116,14 @@ function compile(source: string): Compiled {
   return compiled
 }
 
+/** The library's translation shows that a pattern is sound, and serves for its single characters and classes. */
+const inexact = { asciiOnly: false, repeatsParts: true, forgetsGroups: true, isInexact: true }
+
 function translate(source: string, ascii: boolean): Translation {
   const limit = exceededLimit(source)
   if (limit) throw unusable(source, limit)
   try {
-    return (
-      translateDirectly(source, ascii) ?? { regexp: translateGenerally(source), asciiOnly: false, forgetsGroups: false }
-    )
+    return translateDirectly(source, ascii) ?? { ...inexact, regexp: translateGenerally(source) }
   } catch (thrown) {
     throw thrown instanceof RangeError ? unusable(source, thrown.message) : thrown
   }
@@ -124,10 +141,10 @@ export function translateGenerally(source: string): RegExp {
     return set ? `[${letter < 'a' ? '^' : ''}${set}]` : escape
   })
   try {
-    const { toRegExpDetails, EmulatedRegExp } = libraries.oniguruma()
-    const { pattern, flags, options } = toRegExpDetails(narrowed, { global: true, rules: { recursionLimit: 20 } })
+    const { toRegExpDetails } = libraries.oniguruma()
+    const { pattern, flags } = toRegExpDetails(narrowed, { global: true, rules: { recursionLimit: 2 } })
     // Under the `v` flag, Node 20 matches a repeated `[^]` only once.
-    return new EmulatedRegExp(compilable(pattern).replaceAll('[^]', '\\p{Any}'), flags, options)
+    return new RegExp(compilable(pattern).replaceAll('[^]', '\\p{Any}'), flags)
   } catch (error) {
     throw unusable(source, (error as Error).message.slice(-200))
   }

@@ -134,6 +134,19 @@ test('the random generator draws as Ruby does', () => {
   )
 })
 
+function assertMatchesAsRuby(rows) {
+  const ours = rows.map(([source, text]) => {
+    const match = new Regexp(source).search(text, 0)
+    assert.equal(new Regexp(source).test(text), match !== undefined, source)
+    return [source, text, match ? [text.slice(0, match.index), ...match] : null]
+  })
+  const block = '{ |source, text| m = Regexp.new(source).match(text); [source, text, m && [m.pre_match, *m.to_a]] }'
+  assertSame(ours, askRuby(block, rows))
+}
+
+const joined = (...parts) => fc.tuple(...parts).map((each) => each.join(''))
+const fixed = (text) => fc.constantFrom(...text.split(' '))
+
 test('patterns match as in Ruby', () => {
   const atom = fc.constantFrom(
     ...String.raw`a B é . \d \w \s \S \h \. [ab] [^a\n] [\w-] [[:alpha:]] [[:space:]] (a|b) (?i:b) (?m:.) (?>a+)`.split(
@@ -151,17 +164,11 @@ test('patterns match as in Ruby', () => {
   )
   const pattern = fc.array(piece, { minLength: 1, maxLength: 4 }).map((pieces) => pieces.join(''))
   const text = fc.string({ unit: fc.constantFrom(...'aabB1é. -\n\r'), maxLength: 6 })
-  // With an atomic group a pattern goes to the library, whose bare (?i) and empty `?` differ: see docs/functions.md.
-  const usual = pattern.filter((source) => !source.includes('(?>') || !/\(\?i\)|\*\)\?/.test(source))
-  const rows = fc.sample(fc.tuple(usual, text), { ...options, numRuns: 2000 })
-  const ours = rows.map(([source, each]) => [source, each, new Regexp(source).exec(each) ?? null])
-  assertSame(ours, askRuby('{ |source, text| [source, text, Regexp.new(source).match(text)&.to_a] }', rows))
+  const rows = fc.sample(fc.tuple(pattern, text), { ...options, numRuns: 2000 })
+  assertMatchesAsRuby(rows)
 })
 
 test('a group keeps what it took in an earlier round, as in Ruby', () => {
-  const joined = (...parts) => fc.tuple(...parts).map((each) => each.join(''))
-  const fixed = (text) => fc.constantFrom(...text.split(' '))
-  // No round can be empty, which is another difference: see docs/functions.md.
   const { solid } = fc.letrec((tie) => ({
     solid: fc.oneof(
       { maxDepth: 3 },
@@ -173,6 +180,21 @@ test('a group keeps what it took in an earlier round, as in Ruby', () => {
   const pattern = joined(fixed('(?: ^( (?i)('), solid, fixed('|'), solid, fixed(')* )+ )*?$ ){2,} )+c ){1,3}b'))
   const text = fc.string({ unit: fc.constantFrom(...'aabbc😀'), minLength: 2, maxLength: 7 })
   const rows = fc.sample(fc.tuple(pattern, text), { ...options, numRuns: 2000 })
-  const ours = rows.map(([source, each]) => [source, each, new Regexp(source).exec(each) ?? null])
-  assertSame(ours, askRuby('{ |source, text| [source, text, Regexp.new(source).match(text)&.to_a] }', rows))
+  assertMatchesAsRuby(rows)
+})
+
+test('rarer syntax, and rounds that are empty, match as in Ruby', () => {
+  const sources =
+    String.raw`(?>1)\h\K\z a\Kb (a)\K(b)?+ \Ga (?:(?>(a))|b)* (?:(a)|b)*\1 (?=(?:(a)|b)*) (a*)* (a*)+b (?:|a)*
+    (a|)*?c (b*){2} a*?? (?:(a?)c)?b\1 (?i)(a)\1 (?<n>a)|(?<n>b)\k<n> (a)(b)\k<-2> (?>a)(?i)b|c (?>a)(x*)? (?<=(a)|(.b))c
+    (?<!a|bc)(?>.) (?~ab) a(?~b)c (?<p>a\g<p>?b) (a|b)\g<1> .*+b [^c]{1,2}(?>.)c (?!.) (?!\b) (?x)a#c (?#c)\p{Lu}\X []a]++
+    [a&&[^b]]\R? \xC3\xA9(?>.)?`.split(/\s+/)
+  const text = fc.string({ unit: fc.constantFrom(...'aaabbcAé😀\n'), maxLength: 6 })
+  const texts = ['12', 'aabb', 'aba', 'aA', 'bb', ...fc.sample(text, { ...options, numRuns: 60 })]
+  assertMatchesAsRuby(sources.flatMap((source) => texts.map((each) => [source, each])))
+})
+
+test('rarer syntax takes long texts and deep recursion', () => {
+  assert.equal(new Regexp('(?>a).*b').exec(`ab${'c'.repeat(1_200_000)}`)[0], 'ab')
+  assert.ok(new Regexp(String.raw`\A(?<p>a\g<p>?b)\z`).test('a'.repeat(5000) + 'b'.repeat(5000)))
 })
