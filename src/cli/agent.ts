@@ -27,8 +27,6 @@ function refuseIfDisabled(settings: Settings): void {
 
 async function runOnce({ flags, settings, terminal }: Invocation): Promise<number> {
   const log = new RunOutput(terminal)
-  // Node would answer this signal, which is meant for a daemon, by opening its debugger to every local user.
-  process.on('SIGUSR1', () => {})
   settings.imply({ waitforcert: '0' })
   const certname = settings.get('certname') || machineName()
   const { runAgent } = await import('../agent/run.ts')

@@ -76,6 +76,9 @@ function finish(code: number): void {
   if (process.argv[2] === 'lookup' && process.getActiveResourcesInfo().length === 0) process.exit()
 }
 
+// Node would answer this signal, which is meant for the agent's daemon, by opening its debugger to every local user.
+process.on('SIGUSR1', () => {})
+
 const terminal = new Terminal()
 void main(process.argv.slice(2), terminal)
   .catch((thrown) => reportFailure(thrown, terminal))

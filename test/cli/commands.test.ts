@@ -54,6 +54,13 @@ test('lookup and why say that they did not read the control repo in the current 
   assert.deepEqual(bunraku(folder, ['lookup', 'a', '--repo', '.']), { status: 0, stdout: '--- 1\n', stderr: '' })
 })
 
+test('SIGUSR1 opens no debugger', () => {
+  const folder = folderWith({ enc: '#!/bin/sh\nkill -USR1 $PPID; echo "{}"' })
+  const args = ['apply', '-e', "exec { '/bin/sleep 0.3': }", '--node_terminus=exec', `--external_nodes=${folder}/enc`]
+  const { status, stderr } = bunraku(folder, args, { env: { NODE_OPTIONS: '--inspect-port=0' } })
+  assert.deepEqual([status, stderr], [0, ''])
+})
+
 test('a fault shows its place, its line and a suggestion', () => {
   const folder = folderWith({ 'site.pp': 'class nginx { }\n  include ngnix\n' })
   const expected = `Error: There is no class 'ngnix'
