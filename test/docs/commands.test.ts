@@ -30,7 +30,7 @@ async function play(t, page, setUp) {
       if (text.includes('--waitforcert')) {
         // It waits for the commands after it.
         waiting.push([command, run])
-        return run.prints(/fingerprint/i)
+        return run.prints(/Its request has the fingerprint/)
       }
       if (signOfLife(text)) await run.prints(signOfLife(text)).then(run.stop)
       if (waiting.length > 0 && text.includes('ca sign')) {
