@@ -139,6 +139,12 @@ export class LoadedCode {
     }
   }
 
+  /** Once nothing more will be asked of the last compile, so that its memory can be freed before the next begins. */
+  endCompile(): void {
+    this.bridge.detach()
+    this.serveFacts(new Hash())
+  }
+
   private rubyFolders(): readonly string[] {
     return (this.libDirs ??= this.environment.moduleFolders('lib'))
   }

@@ -8,7 +8,7 @@ import { Channel, type Frames } from './channel.ts'
 import { locateRuby } from './locate.ts'
 import { RememberingChannel } from './remembering-channel.ts'
 import { valueCallbacks } from './value-callbacks.ts'
-import { Wire, type Language } from './wire.ts'
+import { noLanguage, Wire, type Language } from './wire.ts'
 
 /** Answers a call from Ruby. Returning nothing gives Ruby nil. */
 export type Callback = (...args: never[]) => Value | undefined | void
@@ -144,6 +144,12 @@ export class RubyBridge {
   attach(log: Log, language: Language): void {
     this.log = log
     this.wire.language = language
+  }
+
+  /** Lets go of the compile that Ruby last served, and of all that it holds. */
+  detach(): void {
+    this.attach(this.options.log, noLanguage)
+    this.wire.forget()
   }
 
   /** Between compiles: lets go of the values that Ruby was lent, and allows a child that died to be replaced. */

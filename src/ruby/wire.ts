@@ -21,16 +21,18 @@ export interface Language {
   isShared(value: Value): boolean
 }
 
+export const noLanguage: Language = { parseType: typeFromText, isShared: () => false }
+
 /** Values to and from the bytes that the shim's `Bunraku::Wire` reads and writes. */
 export class Wire {
-  language: Language = { parseType: typeFromText, isShared: () => false }
+  language = noLanguage
   private readonly writer = new MarshalWriter(
     (value) => this.describe(value),
     (value) => this.language.isShared(value),
   )
   /** Values that stay on this side. Ruby has a stand-in for each, which knows its number. */
-  private readonly held = new Map<Value, Value>()
-  private readonly numbers = new Map<Value, number>()
+  private held = new Map<Value, Value>()
+  private numbers = new Map<Value, number>()
   private lastNumber = 0
   /** How often a value has been sent by its number. */
   loans = 0
@@ -49,8 +51,9 @@ export class Wire {
   }
 
   forget(): void {
-    this.held.clear()
-    this.numbers.clear()
+    // A Map that is cleared leaves its entries where V8's quick collections still take them to be in use.
+    this.held = new Map()
+    this.numbers = new Map()
   }
 
   private hold(value: Value): number {

@@ -10,8 +10,8 @@ import { RubyFunctions } from './functions.ts'
 import { scopeCallbacks } from './scope-callbacks.ts'
 import { templateCallbacks } from './templates.ts'
 
-/** The compile whose state each child holds. */
-const users = new WeakMap<RubyBridge, RubyCode>()
+/** The compile whose state each child holds. It is known by a token, so that this does not keep it alive. */
+const users = new WeakMap<RubyBridge, symbol>()
 
 /** What Ruby knows a scope by. Top scope is 0. */
 export type ScopeName = string | 0
@@ -30,6 +30,7 @@ export class RubyCode {
   private readonly scopes = new Map<ScopeName, Scope>()
   private readonly names = new Map<Scope, ScopeName>()
   private readonly nameCounts = new Map<string, number>()
+  private readonly token = Symbol()
   private callbacks: Callbacks | undefined
 
   constructor(readonly compiler: Compiler) {
@@ -72,7 +73,7 @@ export class RubyCode {
   /** Runs a handler of the shim, which can call back into this compile. `file` is whose Ruby it is. */
   run(method: string, message: readonly Value[], file: string, visit: Visit): Value {
     const { bridge } = this.compiler
-    if (users.get(bridge) !== this) this.takeOver(file)
+    if (users.get(bridge) !== this.token) this.takeOver(file)
     this.callbacks ??= {
       ...scopeCallbacks(this),
       ...catalogCallbacks(this),
@@ -99,6 +100,6 @@ export class RubyCode {
       isShared: (value) => this.visits.length > 0 && isShared(value, this.visit.call.scope),
     })
     bridge.notify('compile.start', [])
-    users.set(bridge, this)
+    users.set(bridge, this.token)
   }
 }

@@ -58,6 +58,7 @@ export class Worker {
     } catch (thrown) {
       faults = faultsOf(thrown)
     }
+    this.loaded.get(job.release.folder)?.endCompile()
     const shown = (text: string): string => asDeployed(text, job.release.folder)
     const diagnostics = [...faults, ...log.diagnostics]
       .slice(0, maxMessages)
