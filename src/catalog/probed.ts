@@ -13,16 +13,22 @@ export const probedCalls = { read: 'probed', text: 'probed::text', not: 'probed:
 export function someDeferred(value: Value, test: (call: Deferred) => boolean): boolean {
   if (typeof value !== 'object' || value === null) return false
   if (value instanceof Deferred) return test(value) || someDeferred(value.args, test)
-  if (isArray(value)) return value.some((element) => someDeferred(element, test))
+  if (isArray(value)) {
+    for (const element of value) if (someDeferred(element, test)) return true
+    return false
+  }
   if (value instanceof Sensitive) return someDeferred(value.value, test)
   // The facts hold none, and looking would compute them all.
   if (!(value instanceof Hash) || value instanceof LazyHash) return false
-  for (const [key, element] of value) if (someDeferred(key, test) || someDeferred(element, test)) return true
+  for (const key of value.keys()) if (someDeferred(key, test)) return true
+  for (const element of value.values()) if (someDeferred(element, test)) return true
   return false
 }
 
+const isProbedCall = ({ name }: Deferred): boolean => name === probedCalls.read
+
 export function holdsProbed(value: Value): boolean {
-  return someDeferred(value, ({ name }) => name === probedCalls.read)
+  return someDeferred(value, isProbedCall)
 }
 
 /** The keys that a value reads, as they were written. */

@@ -98,17 +98,19 @@ function accessType(type: Type, keys: readonly Value[], scope: Scope): Value {
 
 /** One title gives a reference. Several, or an array of any length, give an array of them. */
 function referencesTo(type: string, keys: readonly Value[]): Value {
-  if (keys.length === 1 && keys[0] === null) return null
-  const references = flatten(keys)
+  const first = keys[0]!
+  if (keys.length === 1 && !isArray(first)) return first === null ? null : referenceTo(type, first)
+  return flatten(keys)
     .filter((key) => key !== null)
-    .map((key) => {
-      const title = type === 'class' && key instanceof ResourceType ? (key.title ?? key.typeName) : key
-      if (typeof title !== 'string') throw problem('bad-reference', `A title is a String, not ${kindOf(key)}`)
-      if (type !== 'class') return new ResourceType(type, title)
-      if (/^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/i.test(title)) return new ClassType(title)
-      throw problem('bad-reference', `'${title}' is not the name of a class`)
-    })
-  return keys.length === 1 && !isArray(keys[0]) ? references[0]! : references
+    .map((key) => referenceTo(type, key))
+}
+
+function referenceTo(type: string, key: Value): Value {
+  const title = type === 'class' && key instanceof ResourceType ? (key.title ?? key.typeName) : key
+  if (typeof title !== 'string') throw problem('bad-reference', `A title is a String, not ${kindOf(key)}`)
+  if (type !== 'class') return new ResourceType(type, title)
+  if (/^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/i.test(title)) return new ClassType(title)
+  throw problem('bad-reference', `'${title}' is not the name of a class`)
 }
 
 function readAttributes({ type, title }: Reference, names: readonly Value[], scope: Scope): Value {

@@ -8,7 +8,7 @@ import { inspect, toText } from '../values/print.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { DEFAULT, flatten, isArray, kindOf, type Value } from '../values/value.ts'
 import { declareClass, evaluateContainer } from './containers.ts'
-import { withDefaults } from './defaults.ts'
+import { forEachDefault } from './defaults.ts'
 import { canonicalName } from './definitions.ts'
 import { evaluate } from './evaluate.ts'
 import { placed, reachedFrom } from './faults.ts'
@@ -21,7 +21,7 @@ import { evaluateMarking, known, newMarks } from './unresolved.ts'
 function settingOf(value: Value, at: Place | undefined, scope: Scope): Setting {
   const passed = asAttributeValue(value)
   const from = scope.compiler.tracer?.latest
-  return { value: isArray(passed) ? [...passed] : passed, at, author: scope.body.author, from }
+  return { value: isArray(passed) ? passed.slice() : passed, at, author: scope.body.author, from }
 }
 
 export function settingsFromHash(hash: Hash, at: Place | undefined, scope: Scope): Map<string, Setting> {
@@ -34,26 +34,28 @@ export function settingsFromHash(hash: Hash, at: Place | undefined, scope: Scope
   return settings
 }
 
+function addSetting(settings: Map<string, Setting>, name: string, setting: Setting): void {
+  const first = settings.get(name)
+  if (first) {
+    const notes = [{ message: 'it is first given here', at: first.at }]
+    throw problem('repeated-name', `The attribute '${name}' is given twice`, setting.at, { notes })
+  }
+  settings.set(name, setting)
+}
+
+const asWritten = (setting: Setting, { appends }: Attribute, marks: Setting['unresolved']): Setting =>
+  appends || marks?.length ? { ...setting, appends, unresolved: marks } : setting
+
 export function evaluateAttributes(attributes: readonly Attribute[], scope: Scope): Settings {
   const settings = new Map<string, Setting>()
-  const add = (name: string, setting: Setting): void => {
-    const first = settings.get(name)
-    if (first) {
-      const notes = [{ message: 'it is first given here', at: first.at }]
-      throw problem('repeated-name', `The attribute '${name}' is given twice`, setting.at, { notes })
-    }
-    settings.set(name, setting)
-  }
   for (const attribute of attributes) {
     const marks = newMarks(scope)
     const value = marks ? evaluateMarking(attribute.value, scope, marks) : evaluate(attribute.value, scope)
-    const { name, appends } = attribute
-    const marked = (setting: Setting): Setting =>
-      appends || marks?.length ? { ...setting, appends, unresolved: marks } : setting
-    if (name !== '*') {
-      add(name, marked(settingOf(value, attribute, scope)))
+    if (attribute.name !== '*') {
+      addSetting(settings, attribute.name, asWritten(settingOf(value, attribute, scope), attribute, marks))
     } else if (value instanceof Hash) {
-      for (const [key, setting] of settingsFromHash(value, attribute, scope)) add(key, marked(setting))
+      for (const [name, setting] of settingsFromHash(value, attribute, scope))
+        addSetting(settings, name, asWritten(setting, attribute, marks))
     } else {
       throw problem('bad-attribute', `'* =>' takes a Hash of attributes, not ${kindOf(value)}`, attribute)
     }
@@ -79,7 +81,8 @@ export function declare(
   const kind = compiler.definitions.resourceKind(type)
   if (!kind) throw compiler.definitions.unknownResourceType(type, at)
   const resource = new DraftResource(kind, title, scope, at)
-  withDefaults(settings, kind.type, scope).forEach((setting, name) => resource.set(name, setting))
+  settings.forEach((setting, name) => resource.set(name, setting))
+  forEachDefault(kind.type, scope, (setting, name) => resource.settings.has(name) || resource.set(name, setting))
   if (resource.get('stage') && !resource.declares('stage')) {
     throw problem('bad-attribute', "Only a class can be given a 'stage'", resource.settings.get('stage')!.at, {
       notes: [{ message: `${resource.reference} is declared here`, at }],

@@ -21,17 +21,16 @@ export function setDefaults(type: string, settings: Settings, { body }: Scope): 
   }
 }
 
+/** The nearest come first. */
+export function forEachDefault(type: string, scope: Scope, visit: (setting: Setting, name: string) => unknown): void {
+  for (let body: Body | undefined = scope.body; body; body = body.parent) body.defaults?.get(type)?.forEach(visit)
+}
+
 /** `settings`, and the nearest default of each attribute that they leave out. */
 export function withDefaults(settings: Settings, type: string, scope: Scope): Settings {
-  let all: Map<string, Setting> | undefined
-  for (let body: Body | undefined = scope.body; body; body = body.parent) {
-    const defaults = body.defaults?.get(type)
-    if (!defaults) continue
-    for (const [name, setting] of defaults) {
-      if (!(all ?? settings).has(name)) (all ??= new Map(settings)).set(name, setting)
-    }
-  }
-  return all ?? settings
+  const all = new Map(settings)
+  forEachDefault(type, scope, (setting, name) => all.has(name) || all.set(name, setting))
+  return all
 }
 
 /** Whether any default that reaches a resource, hidden by a nearer one or not, has this value. */

@@ -14,26 +14,29 @@ interface OfOneType {
 
 /** The attributes that a title gives by its type's patterns. Undefined where it fits none of them. */
 export function readTitle({ naming }: ResourceKind, title: string): Map<string, string> | undefined {
-  if (!naming || naming.titlePatterns.length === 0) return new Map([[naming?.keys[0] ?? 'name', title]])
+  if (!naming || naming.titlePatterns.length === 0)
+    return new Map<string, string>().set(naming?.keys[0] ?? 'name', title)
   for (const { pattern, captures } of naming.titlePatterns) {
     const groups = pattern.exec(title)
     if (!groups) continue
     const read = new Map<string, string>()
-    for (const [index, name] of captures.entries()) {
+    captures.forEach((name, index) => {
       const group = groups[index + 1]
       if (typeof group === 'string') read.set(name, group)
-    }
+    })
     return read
   }
   return undefined
 }
 
+const nothingRead: ReadonlyMap<string, string> = new Map()
+
 /** What identifies a resource to its provider: the values of its keys, as one string. */
 function keyOf(of: ResourceKind, title: string, resource?: DraftResource): string | undefined {
   if (!of.naming) return toText(resource?.get('name') ?? title)
-  const fromTitle = readTitle(of, title)
+  const { keys, titlePatterns } = of.naming
+  const fromTitle = titlePatterns.length === 0 && keys.length <= 1 ? nothingRead : readTitle(of, title)
   if (!fromTitle) return undefined
-  const { keys } = of.naming
   if (keys.length <= 1) {
     const key = keys[0] ?? 'name'
     return toText(resource?.get(key) ?? resource?.get('name') ?? fromTitle.get(key) ?? title)
@@ -63,6 +66,12 @@ function duplicate(resource: DraftResource, first: DraftResource, name: string):
   return problem('duplicate-resource', `${resource.reference} is declared twice`, resource.at, { notes, help })
 }
 
+function claim({ byName }: OfOneType, name: string, resource: DraftResource): void {
+  const first = byName.get(name)
+  if (first && first !== resource) throw duplicate(resource, first, name)
+  byName.set(name, resource)
+}
+
 /** The catalog while it is being compiled: every resource declared so far, the virtual ones too. */
 export class Draft {
   readonly resources: DraftResource[] = []
@@ -77,7 +86,7 @@ export class Draft {
     }
     let group = this.types.get(of.type)
     if (!group) this.types.set(of.type, (group = { of, resources: [], byName: new Map() }))
-    const names = [title]
+    claim(group, title, resource)
     // What an unresolved value leaves of a name says nothing of what the resource would manage.
     const isNamed =
       !resource.scope?.compiler.watchesUnresolved || !resource.isMarked(['name', 'alias', ...(of.naming?.keys ?? [])])
@@ -86,13 +95,10 @@ export class Draft {
       if (key === undefined) {
         throw problem('bad-title', `The title of ${resource.reference} fits none of its type's patterns`, resource.at)
       }
-      if (of.naming?.uniqueKeys !== false) names.push(key)
-      for (const alias of flatten(resource.get('alias') ?? null)) if (alias !== null) names.push(toText(alias))
-    }
-    for (const name of names) {
-      const first = group.byName.get(name)
-      if (first && first !== resource) throw duplicate(resource, first, name)
-      group.byName.set(name, resource)
+      if (key !== title && of.naming?.uniqueKeys !== false) claim(group, key, resource)
+      const aliases = resource.get('alias')
+      if (aliases !== undefined)
+        for (const alias of flatten(aliases)) if (alias !== null) claim(group, toText(alias), resource)
     }
     group.resources.push(resource)
     this.resources.push(resource)

@@ -110,13 +110,10 @@ export function isSplat(expression: Expression): boolean {
 
 /** Arguments or elements, with each `*x` spread out. */
 export function evaluateList(expressions: Block, scope: Scope): Value[] {
-  const values: Value[] = []
-  for (const expression of expressions) {
-    const value = evaluate(expression, scope)
-    if (isSplat(expression)) for (const element of value as readonly Value[]) values.push(element)
-    else values.push(value)
-  }
-  return values
+  const values = expressions.map((expression) => evaluate(expression, scope))
+  return expressions.some(isSplat)
+    ? values.flatMap((value, at) => (isSplat(expressions[at]!) ? value : [value]))
+    : values
 }
 
 function unfold(value: Value): readonly Value[] {

@@ -4,6 +4,7 @@ import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { didYouMean } from '../diagnostics/suggest.ts'
 import { describeSafely } from '../hiera/secrets.ts'
 import type { ContainerDefinition, Parameter } from '../syntax/tree.ts'
+import type { Value } from '../values/value.ts'
 import { Invocation } from './calls.ts'
 import { evaluateDefault } from './closures.ts'
 import { reachedFrom } from './faults.ts'
@@ -76,6 +77,23 @@ function passMarks(settings: DraftResource['settings'], scope: Scope): void {
   scope.marks = new Map([...settings].map(([name, { unresolved = [] }]) => [name, unresolved]))
 }
 
+/** In a trial, a default is marked if it reads a marked parameter, or stands in for one. */
+function evaluateMarkedDefault(parameter: Parameter, all: readonly Parameter[], scope: Scope): Value {
+  const marks = [...(scope.marks!.get(parameter.name) ?? [])]
+  const value = marking(scope, marks, () => evaluateDefault(parameter, all, scope))
+  scope.marks!.set(parameter.name, marks)
+  return value
+}
+
+function bindDefault(parameter: Parameter, resource: DraftResource, author: ContainerDefinition, scope: Scope): void {
+  const { name } = parameter
+  const { isTrial, tracer } = scope.compiler
+  const value = (isTrial ? evaluateMarkedDefault : evaluateDefault)(parameter, author.parameters, scope)
+  scope.assign(name, value, parameter)
+  const setting = { value, at: parameter, author, from: tracer?.latest }
+  resource.set(name, isTrial ? { ...setting, unresolved: scope.marks!.get(name) } : setting)
+}
+
 export function bindParameters(resource: DraftResource, definition: ContainerDefinition, scope: Scope): void {
   const { parameters } = definition
   const { settings } = resource
@@ -98,21 +116,7 @@ export function bindParameters(resource: DraftResource, definition: ContainerDef
   if (faults.length > 0) throw new Problem(faults)
 
   settings.forEach(({ value, at }, name) => name !== 'name' && scope.assign(name, value, at))
-  for (const parameter of defaulted) {
-    const unresolved = scope.compiler.isTrial ? [...(scope.marks?.get(parameter.name) ?? [])] : undefined
-    const value = unresolved
-      ? marking(scope, unresolved, () => evaluateDefault(parameter, parameters, scope))
-      : evaluateDefault(parameter, parameters, scope)
-    if (unresolved) scope.marks!.set(parameter.name, unresolved)
-    scope.assign(parameter.name, value, parameter)
-    resource.set(parameter.name, {
-      value,
-      at: parameter,
-      author: definition,
-      from: scope.compiler.tracer?.latest,
-      unresolved,
-    })
-  }
+  for (const parameter of defaulted) bindDefault(parameter, resource, definition, scope)
   for (const parameter of parameters) if (parameter.type) note(wrongType(resource, parameter, scope))
   if (faults.length > 0) throw new Problem(faults)
 }

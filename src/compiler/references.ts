@@ -16,6 +16,11 @@ export function referenceOf(value: Value): Reference | undefined {
   return { type: value.typeName!, title: value.title }
 }
 
+export const isReference = (value: Value): boolean =>
+  value instanceof ClassType
+    ? value.className !== undefined
+    : value instanceof ResourceType && value.title !== undefined
+
 /** Also takes a string, in the catalog's spelling. */
 export function readReference(value: Value): Reference | undefined {
   return typeof value === 'string' ? parseReference(value) : referenceOf(value)
@@ -28,7 +33,7 @@ export function referenceValue({ type, title }: Reference): Value {
 function holdsReference(value: Value): boolean {
   if (typeof value !== 'object' || value === null) return false
   if (isArray(value)) return value.some(holdsReference)
-  if (value instanceof RichValue) return referenceOf(value) !== undefined
+  if (value instanceof RichValue) return isReference(value)
   // Facts hold no references, and looking would compute them all.
   if (!(value instanceof Hash) || value instanceof LazyHash) return false
   for (const element of value.values()) if (holdsReference(element)) return true
@@ -37,7 +42,10 @@ function holdsReference(value: Value): boolean {
 
 /** Replaces the references at any depth. A value that holds none is returned as it is. */
 function mapReferences(value: Value, replace: (reference: Reference) => Value): Value {
-  if (!holdsReference(value)) return value
+  return holdsReference(value) ? mapHeld(value, replace) : value
+}
+
+function mapHeld(value: Value, replace: (reference: Reference) => Value): Value {
   if (isArray(value)) return value.map((element) => mapReferences(element, replace))
   if (value instanceof Hash) return new Hash([...value].map(([key, element]) => [key, mapReferences(element, replace)]))
   return replace(referenceOf(value)!)

@@ -26,7 +26,7 @@ export interface Body {
 /** What a template has rendered so far. */
 export type Output = Value[]
 
-const reserved: ReadonlySet<string> = new Set(['facts', 'trusted', 'server_facts'])
+const isReserved = (name: string): boolean => name === 'facts' || name === 'trusted' || name === 'server_facts'
 
 const partsOf = remembering((name) => {
   const split = name.lastIndexOf('::')
@@ -87,7 +87,7 @@ export class Scope {
   }
 
   assign(name: string, value: Value, at?: Place): void {
-    if (reserved.has(name)) throw problem('reserved-variable', `$${name} is reserved, and cannot be assigned`, at)
+    if (isReserved(name)) throw problem('reserved-variable', `$${name} is reserved, and cannot be assigned`, at)
     if (this.variables.has(name)) {
       const help = 'A variable is set once in each scope. Use another name.'
       throw problem('reassignment', `$${name} is already set in this scope`, at, { help })

@@ -16,6 +16,6 @@ const shortList = 12
 
 export function joinTags(first: Tags, second: Tags): Tags {
   if (first.length > shortList && second.length > shortList) return [...new Set([...first, ...second])]
-  const added = second.filter((tag) => !first.includes(tag))
-  return added.length > 0 ? first.concat(added) : first
+  const overlap = first.some((tag) => second.includes(tag))
+  return first.concat(overlap ? second.filter((tag) => !first.includes(tag)) : second)
 }

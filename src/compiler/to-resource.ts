@@ -4,7 +4,7 @@ import { evaluationSettings } from '../catalog/evaluation.ts'
 import type { Place } from '../diagnostics/source.ts'
 import { flatten, isArray, type Value } from '../values/value.ts'
 import { readTitle } from './draft.ts'
-import { referenceOf, withReferencesAsText } from './references.ts'
+import { isReference, withReferencesAsText } from './references.ts'
 import { relationshipNames } from './relationships.ts'
 import type { DraftResource, Settings } from './resource.ts'
 import { evaluationOf } from './unresolved.ts'
@@ -14,7 +14,7 @@ function catalogValue(name: string, value: Value): Value {
   if (!isArray(value)) return withReferencesAsText(value)
   const elements = flatten(value)
   if (relationshipNames.includes(name)) return withReferencesAsText(elements.filter((element) => element !== null))
-  return withReferencesAsText(elements.some(referenceOf) ? elements : value)
+  return withReferencesAsText(elements.some(isReference) ? elements : value)
 }
 
 /** Few places are ever asked for, so each is looked up only then. */

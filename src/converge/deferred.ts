@@ -14,8 +14,10 @@ export interface Resolver {
   readonly probed?: ((key: string) => Value) | undefined
 }
 
+const isAnyCall = (): boolean => true
+
 export function holdsDeferred(value: Value): boolean {
-  return someDeferred(value, () => true)
+  return someDeferred(value, isAnyCall)
 }
 
 function call(name: string, args: readonly Value[], { callFunction, probed }: Resolver): Value {

@@ -171,14 +171,14 @@ export class Plan {
   private settleDeferred(entry: Entry): void {
     const { parameters } = entry.resource
     let resolved: Map<string, Value> | undefined
-    for (const [name, value] of parameters) {
-      if (typeof value !== 'object') continue
+    parameters.forEach((value, name) => {
+      if (typeof value !== 'object' || value === null) return
       const isMetaparameter = metaparameterNames.has(name)
       // What a class is given is resolved in the resources that use it.
-      if ((entry.isContainer && !isMetaparameter) || !holdsDeferred(value)) continue
+      if ((entry.isContainer && !isMetaparameter) || !holdsDeferred(value)) return
       if (holdsProbed(value) || (this.options.preprocessDeferred === false && !isMetaparameter)) {
         entry.late = entry.generatesLate = !entry.isContainer
-        continue
+        return
       }
       resolved ??= new Map(parameters)
       resolved.delete(name)
@@ -191,7 +191,7 @@ export class Plan {
           this.report(faultOf(entry, code, `the deferred value of '${name}' failed: ${why}`, name, { help }))
         }
       }
-    }
+    })
     if (resolved) entry.resource = { ...entry.resource, parameters: resolved }
   }
 

@@ -44,6 +44,22 @@ export const defaultWorkers = (): number => Math.min(availableParallelism(), max
 /** Node's own channel cannot be read without returning to the event loop, which a compile never does. */
 const questionsDescriptor = 4
 
+/**
+ * Nearly all that a job makes lives until its end, and no longer. V8 moves to the old generation what outlives two
+ * collections, so the young one is kept large enough for a compile to need only one, and is emptied after each job.
+ * The old generation then hardly grows, and needs little room to spare.
+ */
+const heapFlags = [
+  '--min-semi-space-size=16',
+  '--max-semi-space-size=16',
+  '--no-allocation-site-pretenuring',
+  '--expose-gc',
+  '--heap-growing-percent=20',
+  // Workers already fill the cores, and each further thread has a heap of its own in the C library.
+  '--single-threaded-gc',
+  '--v8-pool-size=1',
+]
+
 /** A worker stops its own Ruby at the deadline, and says where that was. It is given this long to do so. */
 const graceSeconds = 1
 
@@ -67,8 +83,7 @@ export class WorkerProcess<Job extends object, Result, Question = never> {
   constructor(private readonly options: WorkerOptions<Question>) {
     const { program = path.join(import.meta.dirname, 'bunraku.cjs'), argument, memoryLimit, setup } = options
     this.child = fork(program, [argument], {
-      // Half the usual young generation saves 20 MB a worker, for a few percent of its time.
-      execArgv: [`--max-old-space-size=${memoryLimit}`, '--max-semi-space-size=8'],
+      execArgv: [`--max-old-space-size=${memoryLimit}`, ...heapFlags],
       serialization: 'advanced',
       stdio: ['ignore', 2, 2, 'ipc', 'pipe'],
       // In a session of its own, it is spared the Ctrl-C that starts a drain, and can be ended with its Ruby.
@@ -161,7 +176,7 @@ export function serveJobs<Setup, Job, Question = never>(
     const work = start(setup, askParent)
     process.on('message', async ({ job, seconds }: { job: Job; seconds: number }) => {
       setDeadline(seconds, { setting: 'compile_timeout', code: 'compile-timeout' })
-      process.send!({ result: await work(job) }, () => {})
+      process.send!({ result: await work(job) }, () => globalThis.gc?.({ type: 'minor' }))
     })
   })
 }

@@ -5,6 +5,9 @@ import { tags } from './marshal-tags.ts'
 /** Builds the value that a tag and its parts stand for. */
 export type Build = (tag: string, parts: readonly Value[]) => Value
 
+/** Of a short array that starts with a small number: that number, after the version, two tags and the length. */
+export const firstNumber = (data: Buffer): number => Math.max(data[5]! - 5, 0)
+
 /**
  * Reads what `Bunraku::Wire.dump` writes: Marshal data of plain values with UTF-8 strings, in which any other value
  * is an array that starts with a symbol.
@@ -19,12 +22,6 @@ export class MarshalReader {
     private readonly buffer: Buffer,
     private readonly build: Build,
   ) {}
-
-  firstElement(): Value {
-    this.at++
-    this.long()
-    return this.value()
-  }
 
   value(): Value {
     const tag = this.buffer[this.at++]
@@ -68,11 +65,11 @@ export class MarshalReader {
   }
 
   private array(): Value {
-    const elements: Value[] = []
-    const index = this.objects.push(elements) - 1
     const size = this.long()
+    const elements = Array<Value>(size)
+    const index = this.objects.push(elements) - 1
     const first = this.buffer[this.at]
-    for (let count = 0; count < size; count++) elements.push(this.value())
+    for (let at = 0; at < size; at++) elements[at] = this.value()
     if (size === 0 || (first !== tags.symbol && first !== tags.symbolLink)) return elements
     return (this.objects[index] = this.build(elements[0] as string, elements.slice(1)))
   }

@@ -8,7 +8,7 @@ import { AliasType } from '../values/types/alias.ts'
 import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
-import { MarshalReader } from './marshal-reader.ts'
+import { firstNumber, MarshalReader } from './marshal-reader.ts'
 import { MarshalWriter } from './marshal-writer.ts'
 import { NamedHash, RawString, SymbolKeyedHash } from './ruby-values.ts'
 import { typeFromText } from './type-text.ts'
@@ -47,7 +47,7 @@ export class Wire {
 
   /** A message's first element, which can be read even where the rest cannot. */
   kindOf(body: Buffer): number {
-    return new MarshalReader(body, this.build).firstElement() as number
+    return firstNumber(body)
   }
 
   forget(): void {

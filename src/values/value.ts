@@ -110,10 +110,18 @@ export function integer(exact: bigint): Integer {
 }
 
 /** The elements of arrays nested to any depth, in order; any other value is its own only element. */
-export function flatten(value: Value, into: Value[] = []): Value[] {
-  if (isArray(value)) for (const element of value) flatten(element, into)
-  else into.push(value)
-  return into
+export function flatten(value: Value): Value[] {
+  // An array that is pushed to takes room for 17 elements at once, and most values are flat already.
+  if (!isArray(value)) return [value]
+  return value.some(isArray) ? flattenInto([], value) : value.slice()
+}
+
+function flattenInto(flat: Value[], values: readonly Value[]): Value[] {
+  for (const element of values) {
+    if (isArray(element)) flattenInto(flat, element)
+    else flat.push(element)
+  }
+  return flat
 }
 
 /** Text that is equal for two values exactly when they are the same hash key. */

@@ -2,7 +2,7 @@ import { problem } from '../../diagnostics/diagnostic.ts'
 import { compare, exactlyEquals, order, refuseToCompare } from '../../values/compare.ts'
 import { rubyText } from '../../values/format/ruby-text.ts'
 import { isNumeric, toNumber } from '../../values/numbers.ts'
-import { compareText } from '../../values/text.ts'
+import { compareText, remembering } from '../../values/text.ts'
 import { isArray, kindOf, type Value } from '../../values/value.ts'
 import type { Call, FunctionFamily, PuppetFunction } from './function.ts'
 import { allowsBlock, arg, either, optional, rest, takes } from './signature.ts'
@@ -63,8 +63,9 @@ function extreme(direction: 1 | -1): PuppetFunction {
   )
 }
 
+const segments = remembering((version): readonly string[] => version.match(/[-.]|\d+|[^-.\d]+/g) ?? [])
+
 function compareVersions(left: string, right: string): number {
-  const segments = (version: string): string[] => version.match(/[-.]|\d+|[^-.\d]+/g) ?? []
   const [ours, theirs] = [segments(left), segments(right)]
   const rank = (segment: string): number => (segment === '-' ? 0 : segment === '.' ? 1 : 2)
   for (let at = 0; at < ours.length && at < theirs.length; at++) {

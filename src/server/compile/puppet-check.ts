@@ -12,7 +12,8 @@ import { coreDrivers } from '../../resources/index.ts'
 function beyondPuppet({ type, evaluation, applyIf, parameters }: Resource): string | undefined {
   if (evaluation) return 'evaluation(), rank, on_error or on_unresolved'
   if (applyIf !== undefined) return 'apply_if'
-  return type === 'Probe' || [...parameters.values()].some(holdsProbed) ? 'a probe' : undefined
+  for (const value of parameters.values()) if (holdsProbed(value)) return 'a probe'
+  return type === 'Probe' ? 'a probe' : undefined
 }
 
 function ownFeatures({ resources, evaluation }: Catalog): Diagnostic[] {
