@@ -48,7 +48,9 @@ export function classify(command: string, name: string): Classification {
 }
 
 export function readClassification(text: string, program: string): Classification {
-  const answer = parseYaml(new Source(`output of ${program}`, text)).value ?? new Hash()
+  const answer = parseYaml(new Source(`output of ${program}`, text)).value
+  // As in Puppet. A script whose own source of data has failed often prints nothing, and still exits with 0.
+  if (answer === null) throw malformed("it is empty; print '{}' for a node that has no classes", program)
   if (!(answer instanceof Hash)) throw malformed('it must be a hash', program)
   const parameters = answer.get('parameters') ?? new Hash()
   if (!(parameters instanceof Hash)) throw malformed("'parameters' must be a hash", program)

@@ -14,7 +14,7 @@ import { queryOrFail, shell } from '../host/process.ts'
 import type { Inventory } from '../inventory/inventory.ts'
 import type { RubyBridge } from '../ruby/bridge.ts'
 import { Hash } from '../values/hash.ts'
-import { classify, unclassified } from './classifier.ts'
+import { classify, unclassified, type Classification } from './classifier.ts'
 import { fleetLink } from './fleet-link.ts'
 import { codeEnvironment, siteInventory } from './intent.ts'
 import { LoadedCode } from './loaded-code.ts'
@@ -35,6 +35,14 @@ export interface SiteOptions {
   readonly code?: Source | undefined
   /** On an agent: the plugins from its server, in place of all code on this machine and of a classifier. */
   readonly synced?: Environment | undefined
+  /** How much of a say the classifier has. A lookup gives it less than a run does, as in Puppet. */
+  readonly classifierDecides?: 'all' | 'all-but-environment' | 'nothing' | undefined
+}
+
+function classificationOf(name: string, { settings, synced, classifierDecides }: SiteOptions): Classification {
+  if (settings.get('node_terminus') !== 'exec' || synced || classifierDecides === 'nothing') return unclassified
+  const answer = classify(settings.get('external_nodes'), name)
+  return classifierDecides === 'all-but-environment' ? { ...answer, environment: undefined } : answer
 }
 
 export class Site {
@@ -54,10 +62,7 @@ export class Site {
     const given = options.facts === undefined ? undefined : givenFacts(options.facts)
     const certname = options.node ?? (settings.get('certname') || given?.name || machineName())
     const name = options.node ?? (settings.get('node_name_value') || certname)
-    const classification =
-      settings.get('node_terminus') === 'exec' && !options.synced
-        ? classify(settings.get('external_nodes'), name)
-        : unclassified
+    const classification = classificationOf(name, options)
 
     this.askFleet = options.synced ? undefined : fleetLink(settings)
     this.inventory = options.synced ? undefined : siteInventory(settings, options.path)

@@ -65,6 +65,12 @@ function warnOfUnsetVariables({ hiera }: Compiler, log: Log): void {
   }
 }
 
+function warnOfUnaskedClassifier(log: Log): void {
+  const message = 'The classifier is not asked without a compile, so a run may see another value'
+  const help = "Add --compile for the environment and the variables that it gives, or use 'bunraku why KEY'."
+  log.report(warning('classifier-needs-compile', message, undefined, { help }))
+}
+
 function explainOptions(key: string | undefined, caller: CompilerCall, format: Format): string {
   const explanation = caller.hiera.explainOptions(key, caller)
   const account = accountOf(explanation, caller.hiera.session.secrets)
@@ -91,7 +97,7 @@ function explain(question: Question, caller: CompilerCall, format: Format, withO
 export const lookupCommand: Command = {
   usage: 'KEY... [FLAGS]',
   description: `Prints the value that Hiera has for the first of the keys that has one, and exits 1 if none has.
-Without --compile no manifest runs, so only facts, $trusted and a classifier's variables are set.`,
+Without --compile no manifest and no classifier runs, so only facts and $trusted are set.`,
   examples: [
     ["Get another node's value", 'bunraku lookup ntp::servers --node web01.example.com --facts web01.json'],
     ['Merge the values of all levels', 'bunraku lookup classes --merge unique'],
@@ -129,6 +135,11 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
       path: flags.get('repo'),
       node: flags.get('node'),
       facts: changed ? undefined : flags.get('facts'),
+      classifierDecides: !compiles
+        ? 'nothing'
+        : settings.isOnCommandLine('environment')
+          ? 'all-but-environment'
+          : 'all',
     })
     try {
       suggestRepo(site, flags, terminal)
@@ -145,6 +156,7 @@ Without --compile no manifest runs, so only facts, $trusted and a classifier's v
         output = value === undefined ? undefined : render(value, format)
       }
       if (!compiles) warnOfUnsetVariables(compiler, terminal)
+      if (!compiles && settings.get('node_terminus') === 'exec') warnOfUnaskedClassifier(terminal)
       if (output === undefined)
         terminal.say('notice', `Hiera has no value for ${keys.join(' or ')}. --explain shows where it looked.`)
       else terminal.print(output)

@@ -50,6 +50,7 @@ test('a server whose first code is broken serves once --watch has seen it mended
       canary) echo '{ environment: test, parameters: { tier: " canary" } }' ;;
       astray) echo 'environment: gone' ;;
       unknown) exit 1 ;;
+      web) echo '{}' ;;
     esac`
   fleet.write({ enc }, fleet.folder)
   await fleet.start('--watch', '--node_terminus=exec', `--external_nodes=${fleet.folder}/enc`)
@@ -64,7 +65,8 @@ test('a server whose first code is broken serves once --watch has seen it mended
   assert.equal((await canary.get('node/canary')).json.environment, 'test')
   const { json } = await canary.catalog({}, { check_environment: 'true' })
   assert.deepEqual([json.environment, json.resources], ['test', []])
-  for (const name of ['astray', 'unknown']) assert.equal((await (await fleet.enrol(name)).catalog()).status, 500)
+  for (const name of ['astray', 'unknown', 'silent'])
+    assert.equal((await (await fleet.enrol(name)).catalog()).status, 500)
   assert.equal(await fleet.stop(), 0)
 })
 

@@ -8,7 +8,7 @@ import { lookupCommand } from '../../src/cli/lookup.ts'
 import { Terminal } from '../../src/cli/terminal.ts'
 import { whyCommand } from '../../src/cli/why.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
-import { folderWith } from '../support.ts'
+import { bunraku, folderWith } from '../support.ts'
 import { encrypt, encryptedSite } from './eyaml-support.ts'
 import { faultOf, hierarchy } from './support.ts'
 
@@ -173,5 +173,36 @@ test('no error of a compile shows a secret', () => {
       () => repo(site)(line),
       ({ message }) => /redacted/.test(message) && !/tulip|s a/.test(message),
     )
+  }
+})
+
+test('as in Puppet, only a lookup that compiles asks the classifier, and --environment outweighs it', () => {
+  const environment = (name) => ({
+    [`environments/${name}/hiera.yaml`]: hierarchy('path: common.yaml'),
+    [`environments/${name}/data/common.yaml`]: `key: '${name} %{::given}'`,
+  })
+  const folder = folderWith({
+    ...environment('production'),
+    ...environment('blue'),
+    'facts.json': '{}',
+    enc: '#!/bin/sh\necho "{environment: blue, parameters: {given: $1}}"',
+    fails: '#!/bin/sh\nexit 1',
+    silent: '#!/bin/sh\n',
+  })
+  const lookup = (program, ...flags) =>
+    bunraku(folder, [
+      ...'lookup key --node a --facts facts.json --render-as s --node_terminus exec'.split(' '),
+      `--environmentpath=${folder}/environments`,
+      `--external_nodes=${folder}/${program}`,
+      ...flags,
+    ])
+  const unasked = lookup('fails')
+  assert.deepEqual([unasked.status, unasked.stdout], [0, 'production \n'])
+  assert.match(unasked.stderr, /The classifier is not asked/)
+  assert.equal(lookup('enc', '--compile').stdout, 'blue a\n')
+  assert.equal(lookup('enc', '--compile', '--environment=production').stdout, 'production a\n')
+  for (const program of ['fails', 'silent']) {
+    const { status, stdout } = lookup(program, '--compile')
+    assert.deepEqual([status, stdout], [1, ''])
   }
 })
