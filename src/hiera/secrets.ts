@@ -7,10 +7,26 @@ import { describeMismatch } from '../values/types/mismatch.ts'
 import type { Type } from '../values/types/type.ts'
 import { isArray, Sensitive, type Value } from '../values/value.ts'
 
+/** The engine refuses a pattern with a very long run of text, such as a key store in base64. */
+const maxInPattern = 1000
+
+function maskOf(secrets: readonly string[]): (text: string) => string {
+  const lines = secrets.flatMap((secret) => secret.split('\n').map((line) => line.trim())).filter(Boolean)
+  const written = lines.flatMap((line) => [line, quote(line).slice(1, -1), doubleQuote(line).slice(1, -1)])
+  const forms = [...new Set(written)].sort((a, b) => b.length - a.length)
+  const long = forms.filter((form) => form.length > maxInPattern)
+  const literals = forms.slice(long.length).map((form) => {
+    const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+    return form.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal
+  })
+  const pattern = new RegExp(literals.join('|') || '(?!)', 'g')
+  return (text) => long.reduce((rest, form) => rest.replaceAll(form, redacted), text).replace(pattern, redacted)
+}
+
 /** The values of one compile that hold decrypted text. To Puppet code they are ordinary values. */
 export class Secrets {
   private readonly values = new Set<Value>()
-  private masking: { readonly size: number; readonly pattern: RegExp } | undefined
+  private masking: { readonly size: number; readonly mask: (text: string) => string } | undefined
 
   add<T extends Value>(value: T): T {
     if (value !== '' && value !== null) this.values.add(value)
@@ -41,20 +57,8 @@ export class Secrets {
   /** A text with each secret taken out, and each line of one. A very short one counts only as a whole word. */
   mask(text: string): string {
     if (this.values.size === 0) return text
-    if (this.masking?.size !== this.values.size) {
-      const lines = this.texts().flatMap((secret) => secret.split('\n').map((line) => line.trim()))
-      const forms = lines.flatMap((line) =>
-        line ? [line, quote(line).slice(1, -1), doubleQuote(line).slice(1, -1)] : [],
-      )
-      const patterns = [...new Set(forms)]
-        .sort((a, b) => b.length - a.length)
-        .map((form) => {
-          const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-          return form.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal
-        })
-      this.masking = { size: this.values.size, pattern: new RegExp(patterns.join('|') || '(?!)', 'g') }
-    }
-    return text.replace(this.masking.pattern, redacted)
+    if (this.masking?.size !== this.values.size) this.masking = { size: this.values.size, mask: maskOf(this.texts()) }
+    return this.masking.mask(text)
   }
 
   maskDiagnostic(diagnostic: Diagnostic): Diagnostic {
