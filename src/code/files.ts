@@ -1,5 +1,5 @@
 import * as fs from 'node:fs'
-import { problem } from '../diagnostics/diagnostic.ts'
+import { problem, type Problem } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
 import globLibrary from './glob-library.cts'
 
@@ -45,6 +45,22 @@ function orAbsent<T>(path: string, read: () => T): T | undefined {
 
 const stat = (path: string): fs.Stats | undefined => orAbsent(path, () => fs.statSync(path, { throwIfNoEntry: false }))
 
+const tooLarge = (path: string): Problem =>
+  problem('file-too-large', `${path} is larger than the limit of ${maxFileBytes / 2 ** 20} MiB`)
+
+/** A pipe or a device tells no size, and may have no end. This stops one byte past the limit. */
+function readStream(path: string): Buffer {
+  const descriptor = fs.openSync(path, 'r')
+  try {
+    const room = Buffer.allocUnsafe(maxFileBytes + 1)
+    let length = 0
+    for (let count; (count = fs.readSync(descriptor, room, length, room.length - length, null)) > 0;) length += count
+    return Buffer.from(room.subarray(0, length))
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
 export const diskFiles: Files = {
   kind(path) {
     const stats = stat(path)
@@ -53,10 +69,10 @@ export const diskFiles: Files = {
   bytes(path) {
     const stats = stat(path)
     if (!stats || stats.isDirectory()) return undefined
-    if (stats.size > maxFileBytes) {
-      throw problem('file-too-large', `${path} is larger than the limit of ${maxFileBytes / 2 ** 20} MiB`)
-    }
-    return orAbsent(path, () => fs.readFileSync(path))
+    if (stats.size > maxFileBytes) throw tooLarge(path)
+    const bytes = orAbsent(path, () => (stats.isFile() ? fs.readFileSync(path) : readStream(path)))
+    if (bytes && bytes.length > maxFileBytes) throw tooLarge(path)
+    return bytes
   },
   list: (path) => orAbsent(path, () => fs.readdirSync(path).sort()) ?? [],
   glob: (folder, pattern, kind) =>
