@@ -5,12 +5,18 @@ import type { StringContext } from './strings.ts'
 import { syntaxError, type Token } from './token.ts'
 import type { Definition } from './tree.ts'
 
-export const maxNesting = 500
+const maxNesting = 500
 
 /** What all the cursors of one file share: a string's interpolations each get a cursor of their own. */
 export interface FileState extends StringContext {
   readonly definitions: Definition[]
   depth: number
+}
+
+/** Counts one more level of nesting, so that no input can overflow the stack here or in the evaluator. */
+export function descend(file: FileState, start: number, end: number): void {
+  if (++file.depth <= maxNesting) return
+  throw problem('too-deep', `Code is nested more than ${maxNesting} levels deep`, { source: file.source, start, end })
 }
 
 /** The parser's position among the tokens. */
@@ -71,11 +77,8 @@ export class Cursor {
     return items
   }
 
-  /** Counts one more level of nesting, so that no input can overflow the stack here or in the evaluator. */
   descend(): void {
-    if (++this.file.depth <= maxNesting) return
-    const at = { source: this.source, start: this.token.start, end: this.token.end }
-    throw problem('too-deep', `Code is nested more than ${maxNesting} levels deep`, at)
+    descend(this.file, this.token.start, this.token.end)
   }
 
   spanFrom(start: number): Span {

@@ -2,7 +2,7 @@ import { problem } from '../diagnostics/diagnostic.ts'
 import { refusingOverflow } from '../diagnostics/overflow.ts'
 import type { Source } from '../diagnostics/source.ts'
 import { checkNamed } from './checks.ts'
-import { Cursor, maxNesting, type FileState } from './cursor.ts'
+import { Cursor, descend, type FileState } from './cursor.ts'
 import { parseParameters } from './definitions.ts'
 import { parseAssignment } from './expressions.ts'
 import { parseStatements } from './statements.ts'
@@ -28,13 +28,7 @@ function newFile(source: Source): FileState {
     depth: 0,
     interpolated(offset) {
       // A string is scanned before the parser descends into it, so nested strings are counted here.
-      if (++file.depth > maxNesting) {
-        throw problem('too-deep', `Code is nested more than ${maxNesting} levels deep`, {
-          source,
-          start: offset,
-          end: offset,
-        })
-      }
+      descend(file, offset, offset)
       const cursor = new Cursor(file, offset)
       if (startsWithVariable(cursor)) {
         const { start, end } = cursor.token

@@ -1,5 +1,6 @@
 // The kinds of value that attributes take. Each reads a catalog value into the form that providers want.
 import { didYouMean } from '../../diagnostics/suggest.ts'
+import { floatText } from '../../values/print.ts'
 import { Float, Sensitive, flatten, isArray, isInteger, type Value } from '../../values/value.ts'
 
 /** What a kind answers to a value that is not one of its own. */
@@ -28,7 +29,7 @@ export function scalar<T>(expects: string, read: (value: Value) => T | Refusal):
 export function wordOf(value: Value): string | undefined {
   if (typeof value === 'string') return value
   if (isInteger(value) || typeof value === 'boolean') return String(value)
-  if (value instanceof Float) return Number.isInteger(value.value) ? value.value.toFixed(1) : String(value.value)
+  if (value instanceof Float) return floatText(value.value)
   return undefined
 }
 

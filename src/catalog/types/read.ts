@@ -3,7 +3,7 @@ import { error, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { locate, type Place } from '../../diagnostics/source.ts'
 import { didYouMean } from '../../diagnostics/suggest.ts'
 import { Hash } from '../../values/hash.ts'
-import { RichValue, Sensitive, isArray, type Value } from '../../values/value.ts'
+import { RichValue, Sensitive, isArray, withArticle, type Value } from '../../values/value.ts'
 import { referenceTo, type Resource } from '../catalog.ts'
 import type { Attributes, Objection, TypeDeclaration, Wanted } from './declaration.ts'
 import { Refusal, reveal, wordOf } from './kinds.ts'
@@ -18,7 +18,7 @@ export function holdsSecret(value: Value | undefined): boolean {
 function brief(value: Value): string {
   if (typeof value === 'string') return `'${value.length > 60 ? `${value.slice(0, 60)}...` : value}'`
   if (isArray(value)) return value.length <= 4 ? `[${value.map(brief).join(', ')}]` : 'a longer list'
-  if (value instanceof RichValue) return `a ${value.kind}`
+  if (value instanceof RichValue) return withArticle(value.kind)
   return value instanceof Hash ? 'a hash' : (wordOf(value) ?? 'undef')
 }
 
