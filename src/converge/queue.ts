@@ -41,4 +41,26 @@ export class ReadyQueue {
   release({ links }: Step): void {
     for (const { to } of links) if (--to.waiting === 0) this.push(to)
   }
+
+  /**
+   * The steps that would follow `current`, for as long as `take` accepts them. It is told whether a step waits for one
+   * of the resources before it. The queue is left as it was.
+   */
+  lookAhead(current: Step, take: (step: Step, dependent: boolean) => boolean): void {
+    const released = new ReadyQueue()
+    const borrowed: Step[] = []
+    const waiting = new Map<Step, number>()
+    const dependents = new Set<Step>()
+    for (let step: Step | undefined = current; step && (step === current || take(step, dependents.has(step)));) {
+      for (const { to } of step.links) {
+        if (step.role === 'resource' || dependents.has(step)) dependents.add(to)
+        waiting.set(to, (waiting.get(to) ?? to.waiting) - 1)
+        if (waiting.get(to) === 0) released.push(to)
+      }
+      const [ours, theirs]: (Step | undefined)[] = [this.peek(), released.peek()]
+      step = ours && (!theirs || precedes(ours, theirs)) ? this.pop() : released.pop()
+      if (ours && step === ours) borrowed.push(ours)
+    }
+    for (const step of borrowed) this.push(step)
+  }
 }

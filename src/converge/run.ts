@@ -110,6 +110,29 @@ class Run implements Surroundings {
     this.options.beforeFirstProgram?.()
   }
 
+  neighbours(current: Entry): readonly ManagedResource[] {
+    const neighbours: Entry[] = []
+    // A failure must be able to stop what follows, so nothing is done ahead of time where one aborts.
+    const aborts = (entry: Entry): boolean => this.plan.inheritance.abortsOnError(entry)
+    const held = (step: Step): boolean => {
+      const { entry } = step
+      const unsure = entry.isIncomplete || entry.resource.applyIf !== undefined || this.stoppages.isLeftAlone(entry)
+      return unsure || this.stoppages.of(step) !== undefined
+    }
+    if (aborts(current)) return []
+    this.traversal.lookAhead(current.start, (step, dependent) => {
+      const { entry } = step
+      if (held(step)) return false
+      if (step.role !== 'resource') return true
+      const alike = entry.driver === current.driver && entry.managed && !entry.stale && entry.faults.length === 0
+      if (dependent || !alike || this.isNoop(entry) || this.selection.leavesOut(entry) || aborts(entry)) return false
+      neighbours.push(entry)
+      return true
+    })
+    for (const { start } of neighbours) this.refreshes.anticipate(start)
+    return neighbours.map(({ managed }) => managed!)
+  }
+
   private isNoop({ conduct }: Entry): boolean {
     return conduct.noop ?? this.options.noop === true
   }

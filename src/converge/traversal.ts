@@ -38,6 +38,10 @@ export class Traversal {
     this.ready.release(step)
   }
 
+  lookAhead(current: Step, take: (step: Step, dependent: boolean) => boolean): void {
+    this.ready.lookAhead(current, take)
+  }
+
   /** Those of the steps that have yet to have their turn. */
   pending(steps: readonly Step[]): Step[] {
     return steps.filter((step) => !this.started.has(step))

@@ -16,6 +16,7 @@ export interface Surroundings {
   readonly showDiff: boolean
   /** Called just before the machine is touched. */
   aboutToChange(entry: Entry): void
+  neighbours(entry: Entry): readonly ManagedResource[]
 }
 
 const changeOf = ({ from, to }: Change): string => `from '${from}' to '${to}'`
@@ -56,6 +57,10 @@ export class Visit implements Turn {
 
   say(level: LogLevel, message: string): void {
     this.around.recorder.say(this.entry, level, message)
+  }
+
+  neighbours(): readonly ManagedResource[] {
+    return this.around.neighbours(this.entry)
   }
 
   fail(faults: readonly Diagnostic[], change?: Change): void {

@@ -46,6 +46,12 @@ export interface Turn {
   readonly level: LogLevel
   /** Says something in the resource's name, such as a command's output. */
   say(level: LogLevel, message: string): void
+  /**
+   * The resources that are certain to be applied straight after this one, in order, whether or not this one succeeds:
+   * of the same type, not noop, not skipped, and waiting for nothing that has yet to finish. Packages use it to go to
+   * the package manager together. Each still gets its own turn, and reports its own change.
+   */
+  neighbours?(): Iterable<ManagedResource>
 }
 
 /** One difference between what is and what should be. None of its text may hold a secret. */

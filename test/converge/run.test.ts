@@ -41,6 +41,10 @@ const cases = [
   ['a parameter may be set before its turn', { a: { then: ({ catalog }) => catalog.setParameter(catalog.find('Step', 'b'), 'text', 'x') }, b: {} }, 'a b=x', 2],
   ['an unsuitable resource is tried again at the end', { a: { needs: 'c' }, b: { require: 'a' }, c: {} }, 'c a b', 2],
   ['one that stays unsuitable fails', { a: { needs: 'z' }, b: { require: 'a' }, c: {} }, 'c', 6],
+  ['neighbours end at another type', { a: { batches: true }, [A]: {}, b: { in: A }, 'Other[c]': {}, d: {} }, 'a+b b c d', 2],
+  ['neighbours end at a dependent', { a: { batches: true }, b: {}, c: { require: 'a' }, d: {} }, 'a+b b c d', 2],
+  ['neighbours end at what a change would set free', { 'Other[x]': { require: 'a' }, a: { batches: true }, b: {} }, 'a x b', 2],
+  ['neighbours end at noop', { a: { batches: true }, b: { noop: true }, c: {} }, 'a c', 2],
 
   ['lower ranks go first', { a: {}, [A]: { evaluation: { rank: -1 } }, b: { in: A }, c: { in: A, evaluation: { rank: 1 } }, d: {} }, 'b a d c', 2],
   ['the lower of two equally near ranks wins', { a: {}, [A]: { evaluation: { rank: 5 } }, [B]: { evaluation: { rank: -5 } }, [C]: { in: [A, B] }, c: { in: C } }, 'c a', 2],

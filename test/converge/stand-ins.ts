@@ -52,7 +52,19 @@ export function catalogOf(declarations, evaluation = undefined) {
   return { ...identity, resources: [...resources.values()], edges, evaluation }
 }
 
-const attributes = ['name', 'is', 'text', 'answers', 'generates', 'expands', 'auto', 'needs', 'prints', 'then']
+const attributes = [
+  'name',
+  'is',
+  'text',
+  'answers',
+  'generates',
+  'expands',
+  'auto',
+  'needs',
+  'prints',
+  'batches',
+  'then',
+]
 
 /** `is`: changed (the default), same or broken. `answers`: true, 'badly' or 'idly'. */
 export function standIns(trace = []) {
@@ -61,7 +73,8 @@ export function standIns(trace = []) {
     const children = (name) =>
       get(name) && (() => Object.entries(get(name)()).map(([child, given]) => resourceOf(child, given)))
     const apply = (turn) => {
-      trace.push(title + (get('text') === undefined ? '' : `=${get('text')}`))
+      const batch = get('batches') ? [...turn.neighbours()].map((other) => `+${other.title}`).join('') : ''
+      trace.push(title + batch + (get('text') === undefined ? '' : `=${get('text')}`))
       get('then')?.(turn)
       if (get('is') === 'broken') throw new Error(`it broke on ${get('text')?.value}`)
     }

@@ -4,11 +4,11 @@ import { Deferred } from '../../src/values/deferred.ts'
 import { Hash } from '../../src/values/hash.ts'
 import { sandbox } from './support.ts'
 
-/** Knows versions 1.0 and 2.0 of every package but `unknown`. */
+/** Knows versions 1.0 and 2.0 of every package but `unknown`, and that `app` depends on `lib`. */
 function withApt(t, status = []) {
   const box = sandbox(t)
   box.write('status', status.map((line) => `${line}\n`).join(''))
-  box.program('dpkg-query', 'cat status')
+  box.program('dpkg-query', `case $3 in *Depends*) printf 'app\\t, lib (>= 1) | other\\n' ;; *) cat status ;; esac`)
   box.program(
     'apt-get',
     `case "$*" in *unknown*) exit 100 ;; *remove*) exit 0 ;; esac
@@ -25,12 +25,14 @@ function withApt(t, status = []) {
      shift; printf '%s:\\n  Installed: 1.0\\n  Candidate: 2.0\\n' "$@"`,
   )
   box.program('dpkg', '[ $1 != --set-selections ] || sed "s/^/dpkg: /" >> calls')
+  for (const name of ['apt-mark', 'apt-config']) box.program(name)
   return box
 }
 
 const row = (name, version, status = 'install ok installed', provides = '') =>
   [status, name, 'amd64', version, provides].join('\t')
-const aptChanges = (box) => box.calls(/^(apt-get|dpkg:)/).map((line) => line.replace(/ -q -y( -o \S+confold)?/, ''))
+const aptChanges = (box) =>
+  box.calls(/^(apt-get|apt-mark|dpkg:)/).map((line) => line.replace(/ -q -y( -o \S+confold)?/, ''))
 
 const aptCases = [
   [[], {}, ['apt-get install x']],
@@ -60,12 +62,70 @@ for (const [status, attributes, want, faults = []] of aptCases) {
   })
 }
 
-test('packages are installed one at a time, in written order, and a failure is its own', async (t) => {
-  const box = withApt(t, [row('there', '1.0')])
-  const { changed } = await box.apply(['b', 'there', 'unknown', 'a'].map((name) => ['package', name]))
-  assert.deepEqual(aptChanges(box), ['apt-get install b', 'apt-get install unknown', 'apt-get install a'])
-  assert.deepEqual(changed, ['b ensure', 'a ensure'])
-})
+const packages = (...names) => names.map((name) => ['package', name])
+
+const batches = [
+  ['neighbours share a call', packages('a', 'there', 'b'), ['install a b'], ['a', 'b']],
+  [
+    'after a failure each is tried alone',
+    packages('a', 'unknown', 'b'),
+    ['install a unknown b', 'install a', 'install unknown', 'install b'],
+    ['a', 'b'],
+  ],
+  ['a dependency stays automatic', packages('app', 'lib'), ['install app lib', 'auto lib'], ['app']],
+  ['one that comes before what needs it does not', packages('lib', 'app'), ['install lib app'], ['lib', 'app']],
+  [
+    'a resource between parts them',
+    [...packages('a'), ['notify', 'n'], ...packages('b')],
+    ['install a', 'install b'],
+    ['a', 'n', 'b'],
+  ],
+  [
+    'so does a relationship',
+    [...packages('a'), ['package', 'b', { require: 'Package[a]' }]],
+    ['install a', 'install b'],
+    ['a', 'b'],
+  ],
+  [
+    'one with a value that is never published is not installed',
+    [...packages('a'), ['package', 'b', { install_options: new Deferred('probed', ['p.x']) }], ...packages('c', 'd')],
+    ['install a', 'install c d'],
+    ['a', 'c', 'd'],
+  ],
+  [
+    'one that waits for a probe keeps its turn',
+    [
+      ...packages('a'),
+      ['package', 'b', { ensure: new Deferred('probed', ['p.x']) }],
+      ...packages('c'),
+      ['probe', 'p', { command: ['/bin/echo', '=x=present'] }],
+    ],
+    ['install a c', 'install b'],
+    ['a', 'c', 'b'],
+  ],
+  ['a noop is left out', [...packages('a'), ['package', 'b', { noop: true }]], ['install a'], ['a', 'b']],
+  [
+    'a removal keeps its place',
+    [...packages('a'), ['package', 'there', { ensure: 'absent' }], ...packages('b')],
+    ['install a', 'remove there', 'install b'],
+    ['a', 'there', 'b'],
+  ],
+]
+
+for (const [name, catalog, calls, changed] of batches) {
+  test(`installing together: ${name}`, async (t) => {
+    const box = withApt(t, [row('there', '1.0')])
+    const outcome = await box.apply(catalog)
+    assert.deepEqual(
+      aptChanges(box).map((line) => line.replace(/^\S+ /, '')),
+      calls,
+    )
+    assert.deepEqual(
+      outcome.changed.map((line) => line.split(' ')[0]),
+      changed,
+    )
+  })
+}
 
 test('a package that is found to be `latest` only at its turn is upgraded', async (t) => {
   const box = withApt(t, [row('a', '2.0'), row('b', '1.0')])
@@ -98,6 +158,41 @@ test('a run with nothing to do asks dpkg and apt once each', async (t) => {
     ['dpkg-query', 'apt-cache'],
   )
 })
+
+/** `htop` is on offer only once `adder` has been installed. */
+function withRepository(t, program, adder, whenMissing) {
+  const box = sandbox(t, 'RedHat')
+  box.write('status', '')
+  box.program('rpm', '[ $1 != -qa ] || cat status')
+  box.program(
+    program,
+    `shift 2; grep -q ^${adder} status && known=1
+     case "$known $*" in 1*) ;; *htop*) ${whenMissing} ;; esac
+     for name; do [ $name = htop -a -z "$known" ] || echo "$name 0:1-1 noarch" >> status; done`,
+  )
+  return box
+}
+
+const repositoryCases = [
+  ['dnf', 'epel-release', 'exit 1', ['a epel-release', 'htop b']],
+  ['dnf', 'pgdg-redhat-repo', 'exit 1', ['a pgdg-redhat-repo', 'htop b']],
+  ['dnf', 'site', 'exit 1', ['a site htop b', 'a', 'site', 'htop', 'b']],
+  // yum passes over a name that it does not know, if it knows another.
+  ['yum', 'site', ':', ['a site htop b', 'htop']],
+]
+
+for (const [provider, adder, whenMissing, calls] of repositoryCases) {
+  test(`${provider} installs a package from the repository that its neighbour ${adder} adds`, async (t) => {
+    const box = withRepository(t, provider, adder, whenMissing)
+    const names = ['a', adder, 'htop', 'b']
+    const { changed, faults } = await box.apply(names.map((name) => ['package', name, { provider }]))
+    assert.deepEqual(
+      box.calls(/ -y install /).map((line) => line.split(' install ')[1]),
+      calls,
+    )
+    assert.deepEqual([changed, faults], [names.map((name) => `${name} ensure`), []])
+  })
+}
 
 function withOthers(t) {
   const box = sandbox(t, 'RedHat')

@@ -24,8 +24,19 @@ export const packageType = resourceType({
   name: 'package',
   doc: `A software package.
 
-What is installed is read once, and again only after something has run that could change it. Packages are installed one
-at a time, each in its turn. Two resources may share a name if they differ in \`provider\` or \`command\`.`,
+What is installed is read once, and again only after something has run that could change it. Two resources may share a
+name if they differ in \`provider\` or \`command\`.
+
+With apt, dnf and yum, neighbouring packages that only need installing go to the package manager in one call. If that
+fails, each is tried alone in written order, so that the failure lands on the right resource. The call keeps its place
+among all other resources, and its packages are reported in written order. Within it the package manager picks the
+order, so packages that must be installed in turn need a relationship.
+
+A call ends before any other kind of resource, and before a package that depends on one in the call, has other work or
+other options, is noop, has \`apply_if\`, or holds a value that is probed or unresolved. Nothing is shared where a failure
+aborts. With dnf and yum it also ends after a package with \`release\`, \`repo\` or \`repository\` in its name, such as
+\`epel-release\`, so that the next sees the new repository. If a package of another name adds one, a neighbour that only
+that repository has is installed by the second try, but one that an older repository also has comes from there.`,
   example: `package { ['curl', 'jq']:\n  ensure => installed,\n}`,
   keys: ['name', 'command', 'provider'],
   titlePattern: '(?m)(.*)',

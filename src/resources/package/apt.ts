@@ -1,8 +1,8 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { readOptional } from '../../host/read-optional.ts'
-import { queryOrFail } from '../../host/process.ts'
+import { query, queryOrFail } from '../../host/process.ts'
 import type { Machine } from '../machine.ts'
-import { keepOrReplace, unattended } from './dpkg.ts'
+import { keepOrReplace, namesIn, unattended } from './dpkg.ts'
 import { packageTool, pickVersion, type Installed, type Package, type PackageManager } from './manager.ts'
 import { debianOrder } from './versions.ts'
 
@@ -21,6 +21,29 @@ function availableVersions(name: string): string[] {
   return [...new Set([...rows].map(([, version]) => version!))]
 }
 
+/** The packages that installing an earlier one alone would have brought along. */
+function broughtAlong(
+  names: readonly string[],
+  isNew: (name: string) => boolean,
+  withRecommends: boolean,
+): Set<string> {
+  const format = `\${Package}\\t\${Pre-Depends}, \${Depends}${withRecommends ? ', ${Recommends}' : ''}\\n`
+  const rows = queryOrFail(['dpkg-query', '-W', '--showformat', format]).split('\n')
+  const needs = new Map(rows.map((row) => row.split('\t') as [string, string]))
+  const installed = new Set<string>()
+  const brought = new Set<string>()
+  for (const name of names) {
+    if (installed.has(name)) brought.add(name)
+    const closure = new Set([name])
+    for (const member of closure) {
+      if (installed.has(member)) continue
+      installed.add(member)
+      for (const need of namesIn(needs.get(member) ?? '')) if (isNew(need)) closure.add(need)
+    }
+  }
+  return brought
+}
+
 export function aptManager(machine: Machine, dpkg: PackageManager): PackageManager {
   const wantLatest = new Set<string>()
   const candidates = machine.remember('packages', () =>
@@ -34,6 +57,12 @@ export function aptManager(machine: Machine, dpkg: PackageManager): PackageManag
     }
     const options = ['-q', '-y', '-o', `DPkg::Options::=${keepOrReplace(wanted)}`, ...(wanted.install_options ?? [])]
     await packageTool(wanted, ['apt-get', ...options, 'install', ...words], { env: unattended })
+  }
+
+  function installsRecommends({ install_options: options = [] }: Package): boolean {
+    if (options.some((option) => /^--no-install-recommends$|Install-Recommends=(0|false|no)/i.test(option)))
+      return false
+    return !/'false'/.test(query(['apt-config', 'shell', 'value', 'APT::Install-Recommends/b']).stdout)
   }
 
   return {
@@ -62,6 +91,14 @@ export function aptManager(machine: Machine, dpkg: PackageManager): PackageManag
         ...despiteHold(installed),
         source ?? (version === undefined ? name : `${name}=${version}`),
       ])
+    },
+    async installTogether(all) {
+      const [first, names, before] = [all[0]!, all.map(({ name }) => name), dpkg.list()]
+      await aptInstall(first, names)
+      const brought = broughtAlong(names, (name) => !before.get(name)?.versions.length, installsRecommends(first))
+      // One by one, these would have come as dependencies, and apt would remember them as such.
+      if (brought.size > 0) await packageTool(first, ['apt-mark', 'auto', ...brought])
+      return brought
     },
     remove(wanted, purge, installed) {
       const words = ['remove', ...(purge ? ['--purge'] : []), ...despiteHold(installed), wanted.name]

@@ -26,8 +26,8 @@ function repositoryOptions({ install_options: options = [] }: Package): string[]
 
 export function dnfManager(program: 'dnf' | 'yum', machine: Machine, rpm: PackageManager): PackageManager {
   const updates = machine.remember('packages', () => new Map<string, Map<string, string[]>>())
-  const change = (wanted: Package, verb: string, name: string): Promise<void> =>
-    packageTool(wanted, [program, '-y', ...(wanted.install_options ?? []), verb, name])
+  const change = (wanted: Package, verb: string, names: readonly string[]): Promise<void> =>
+    packageTool(wanted, [program, '-y', ...(wanted.install_options ?? []), verb, ...names])
 
   function updatesFor(wanted: Package): Map<string, string[]> {
     const options = repositoryOptions(wanted)
@@ -67,8 +67,18 @@ export function dnfManager(program: 'dnf' | 'yum', machine: Machine, rpm: Packag
       const present = installed && !wanted.install_only ? highest(installed.versions, rpmOrder) : undefined
       const goesBack = present !== undefined && version !== undefined && rpm.order!(version, present) < 0
       const verb = present === undefined ? 'install' : goesBack ? 'downgrade' : 'upgrade'
-      await change(wanted, verb, wanted.source ?? spec)
+      await change(wanted, verb, [wanted.source ?? spec])
     },
+    async installTogether(all) {
+      await change(
+        all[0]!,
+        'install',
+        all.map(({ name }) => name),
+      )
+      return new Set()
+    },
+    // Nothing but the name tells before it is installed: epel-release, centos-release-scl, pgdg-redhat-repo.
+    addsRepository: ({ name }) => /(release|repos?|repositor(y|ies))(?![a-z])/i.test(name),
     // Only a purge takes along what depends on the package.
     remove: (wanted, purge, installed) =>
       purge ? packageTool(wanted, [program, '-y', 'remove', wanted.name]) : rpm.remove(wanted, false, installed),

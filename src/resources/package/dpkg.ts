@@ -17,7 +17,7 @@ export const unattended = {
 }
 
 /** The first choice of each entry of a field such as Depends. */
-const namesIn = (field: string): string[] => field.match(/(?<=^|,\s*)[a-z0-9][a-z0-9+.-]*/g) ?? []
+export const namesIn = (field: string): string[] => field.match(/(?<=^|,\s*)[a-z0-9][a-z0-9+.-]*/g) ?? []
 
 /** By name, and by `name:architecture`. */
 function parseStatus(text: string): Map<string, DebianPackage> {

@@ -25,6 +25,10 @@ export interface PackageManager {
   upgrade(wanted: Package, installed: Installed): string | undefined
   /** `goal` is `present`, `latest`, a version or a range. */
   install(wanted: Package, goal: string, installed: Installed | undefined): Promise<void>
+  /** Installs packages that share their options. It gives the names of those that an earlier one brings along. */
+  installTogether?(all: readonly Package[]): Promise<ReadonlySet<string>>
+  /** Whether installing it may change what is on offer, so that no later package can share its call. */
+  addsRepository?(wanted: Package): boolean
   remove(wanted: Package, purge: boolean, installed: Installed): Promise<void>
   hold?(wanted: Package, held: boolean): Promise<void>
 }
