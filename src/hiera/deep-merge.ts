@@ -80,12 +80,10 @@ export class DeepMerge {
     if (options.mergeHashArrays && allHashes(above) && allHashes(below)) {
       merged = below.map((element, index) => (above[index] ? this.merge(above[index], element) : element))
       merged = merged.concat(above.slice(below.length))
+    } else if (options.keepArrayDuplicates) {
+      merged = high === low ? above : below.concat(above)
     } else {
-      merged = options.keepArrayDuplicates
-        ? high === low
-          ? above
-          : below.concat(above)
-        : distinct(below.concat(above))
+      merged = distinct(below.concat(above))
     }
     return arrayOf(options.sortMergedArrays ? merged.sort(byValue) : merged, high)
   }

@@ -45,12 +45,8 @@ export class Explanation {
   /** For a key that has no value: the key in the same files that it is most likely a slip for. */
   nearestKey(): string | undefined {
     const keys = this.layers.flatMap(({ sources }) => sources.flat().flatMap((source) => [...source.keys()]))
-    return keys.includes(this.root)
-      ? undefined
-      : nearest(
-          this.root,
-          keys.filter((key) => typeof key === 'string'),
-        )
+    const names = keys.filter((key) => typeof key === 'string')
+    return names.includes(this.root) ? undefined : nearest(this.root, names)
   }
 
   outcomeOf(source: DataSource): Outcome {
@@ -61,10 +57,8 @@ export class Explanation {
       if (thrown instanceof Problem) return { kind: 'not-asked' }
       throw thrown
     }
-    if (answer)
-      return answer.found
-        ? { kind: 'found', found: answer.found, remarks: answer.remarks }
-        : { kind: 'no-key', remarks: answer.remarks }
+    if (answer?.found) return { kind: 'found', found: answer.found, remarks: answer.remarks }
+    if (answer) return { kind: 'no-key', remarks: answer.remarks }
     if (!source.peek) return { kind: 'not-asked' }
     const found = source.peek(this.root)
     return found ? { kind: 'outranked', found } : { kind: 'no-key', remarks: [] }

@@ -131,13 +131,7 @@ export class Hiera {
     const behaviour = request.classic && request.strategy?.name === 'hash' && this.layers.global?.config.hashMerge
     const strategy = request.strategy ?? options?.strategy ?? firstFound
     if (explanation) {
-      const chosenBy = behaviour
-        ? 'merge_behavior'
-        : request.strategy
-          ? 'caller'
-          : options?.merge
-            ? 'lookup_options'
-            : 'default'
+      const chosenBy = behaviour ? 'merge_behavior' : request.strategy ? 'caller' : chooserOf(options)
       Object.assign(explanation, { strategy: behaviour || strategy, chosenBy, mergeOptions: options })
     }
     let found: Traced | undefined
@@ -157,8 +151,7 @@ export class Hiera {
     const own = this.optionsOf(last, caller).for(key.root)
     found = dig(this.search(key, last, own?.strategy ?? firstFound, caller, request, explanation), key)
     if (explanation && found) {
-      const chosenBy = own?.merge ? 'lookup_options' : 'default'
-      Object.assign(explanation, { strategy: own?.strategy ?? firstFound, chosenBy, mergeOptions: own })
+      Object.assign(explanation, { strategy: own?.strategy ?? firstFound, chosenBy: chooserOf(own), mergeOptions: own })
     }
     return found
   }
@@ -292,6 +285,9 @@ export class Hiera {
     return this.session.secrets.add(value)
   }
 }
+
+const chooserOf = (options: KeyOptions | undefined): Explanation['chosenBy'] =>
+  options?.merge ? 'lookup_options' : 'default'
 
 function parseKey(text: string): Key {
   const segments = splitKey(text)

@@ -37,6 +37,7 @@ export function parseStrategy(merge: Value): Strategy {
     throw problem('hiera-bad-merge', `The merge option '${key}' must be a ${type}`)
   }
   const flag = (key: string): boolean => option(key, 'boolean') === true
+  // It is checked, and has no effect.
   flag('merge_debug')
   return {
     name,

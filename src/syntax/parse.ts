@@ -6,7 +6,7 @@ import { Cursor, descend, type FileState } from './cursor.ts'
 import { parseParameters } from './definitions.ts'
 import { parseAssignment } from './expressions.ts'
 import { parseStatements } from './statements.ts'
-import { keywords } from './token.ts'
+import { servesAsName } from './token.ts'
 import type { Expression, Program } from './tree.ts'
 import { Warnings } from './warnings.ts'
 
@@ -14,7 +14,7 @@ import { Warnings } from './warnings.ts'
 function startsWithVariable(cursor: Cursor): boolean {
   const { kind, start } = cursor.token
   const isNumber = kind === 'value' && /\d/.test(cursor.source.text[start]!)
-  const isWord = kind === 'name' || kind === 'word' || (keywords.has(kind) && kind !== 'true' && kind !== 'false')
+  const isWord = kind === 'word' || servesAsName(kind)
   return (isWord || isNumber) && ['}', '[', '.'].includes(cursor.peek().kind)
 }
 

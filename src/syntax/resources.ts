@@ -3,7 +3,7 @@ import { problem } from '../diagnostics/diagnostic.ts'
 import { checkAttributes, checkQuery } from './checks.ts'
 import type { Cursor } from './cursor.ts'
 import { parseExpression } from './expressions.ts'
-import { keywords } from './token.ts'
+import { servesAsName } from './token.ts'
 import type { Attribute, Expression, ResourceBody, ResourceForm } from './tree.ts'
 
 /** A resource expression where a `{` follows the operand, and else just the operand. */
@@ -49,7 +49,7 @@ function parseBody(cursor: Cursor): ResourceBody {
 }
 
 function namesAttribute({ token: { kind } }: Cursor): boolean {
-  return kind === 'name' || kind === '*' || (keywords.has(kind) && kind !== 'true' && kind !== 'false')
+  return kind === '*' || servesAsName(kind)
 }
 
 function startsAttribute(cursor: Cursor): boolean {

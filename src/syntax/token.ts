@@ -22,6 +22,10 @@ export const keywords: ReadonlySet<string> = new Set(
   ),
 )
 
+/** Where a name is due, as for an attribute, any keyword but the two booleans serves as one. */
+export const servesAsName = (kind: string): boolean =>
+  kind === 'name' || (keywords.has(kind) && kind !== 'true' && kind !== 'false')
+
 export function syntaxError(message: string, source: Source, start: number, end: number, help?: string): Problem {
   return problem('syntax', message, { source, start, end }, { help })
 }

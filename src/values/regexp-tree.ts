@@ -156,7 +156,7 @@ class Reader {
   private group(): Tree {
     const [text, mark, name, on = '', off = '', end] = this.take(opening)!
     const group = name !== undefined || (text === '(' && this.plainGroupsCapture) ? this.groups.push(undefined) - 1 : 0
-    if (name !== undefined) this.names.set(name, [...(this.names.get(name) ?? []), group])
+    if (name !== undefined && !this.names.get(name)?.push(group)) this.names.set(name, [group])
     const { flags } = this
     this.flags = [...'imx'].filter((flag) => (flags + on).includes(flag) && !off.includes(flag)).join('')
     const body = this.choice()

@@ -20,7 +20,7 @@ const definition = {
 }
 
 /** `Error[kind, issue_code]`. */
-export class ErrorType extends ObjectType {
+class ErrorType extends ObjectType {
   constructor(private readonly wanted: readonly Value[] = []) {
     super(definition)
   }
