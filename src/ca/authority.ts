@@ -24,10 +24,12 @@ export interface TlsIdentity {
   readonly ca: string
 }
 
-export interface Peer {
+/** The holder of a certificate that this CA signed. */
+export interface Client {
   readonly certname: string
   readonly serial: string
   readonly notAfter: number
+  /** The certificate's, by short name. */
   readonly extensions: Readonly<Record<string, string>>
   /** As PEM. */
   readonly certificate: string
@@ -63,7 +65,7 @@ export class Authority {
   readonly shortNames: ShortNames
   tls: TlsIdentity = { key: '', cert: '', ca: '' }
   private readonly names: readonly string[]
-  private readonly peers = new WeakMap<TLSSocket, Promise<Peer | undefined>>()
+  private readonly clients = new WeakMap<TLSSocket, Promise<Client | undefined>>()
   private signer: KeyObject | undefined
 
   constructor(readonly options: AuthorityOptions) {
@@ -81,15 +83,16 @@ export class Authority {
   }
 
   /** Undefined for a stranger, and for a certificate that has expired or been revoked, even since the handshake. */
-  async clientOf(socket: TLSSocket): Promise<Peer | undefined> {
-    if (!this.peers.has(socket)) this.peers.set(socket, this.identify(socket))
+  async clientOf(socket: TLSSocket): Promise<Client | undefined> {
+    if (!this.clients.has(socket)) this.clients.set(socket, this.identify(socket))
     // A connection that was made while the store was down must work once it is back.
-    const peer = await this.peers.get(socket)!.catch((error: unknown) => {
-      this.peers.delete(socket)
+    const client = await this.clients.get(socket)!.catch((error: unknown) => {
+      this.clients.delete(socket)
       throw error
     })
-    const isValid = peer && peer.notAfter > this.options.store.database.now() && !(await this.isRevoked(peer.serial))
-    return isValid ? peer : undefined
+    const isValid =
+      client && client.notAfter > this.options.store.database.now() && !(await this.isRevoked(client.serial))
+    return isValid ? client : undefined
   }
 
   /** `$trusted['extensions']`. */
@@ -118,7 +121,7 @@ export class Authority {
     await this.loadOwn()
   }
 
-  private async identify(socket: TLSSocket): Promise<Peer | undefined> {
+  private async identify(socket: TLSSocket): Promise<Client | undefined> {
     const certificate = socket.authorized ? socket.getPeerX509Certificate() : undefined
     // Under an intermediate CA, TLS also trusts whatever the CAs above it sign, and those are not our nodes.
     if (!certificate || certificate.ca || !certificate.verify(this.signer!)) return undefined

@@ -12,7 +12,8 @@ import { blocksOf, toPem } from './pem.ts'
 export type Shelf = 'signed' | 'requests'
 
 /** `2031-01-02T03:04:05UTC`. */
-const inventoryTime = (text: string): string => new Date(text).toISOString().replace(/\.\d+Z$/, 'UTC')
+export const puppetTime = (time: Date | number | string): string =>
+  new Date(time).toISOString().replace(/\.\d+Z$/, 'UTC')
 
 export class PuppetFolder {
   constructor(readonly root: string) {}
@@ -91,7 +92,7 @@ export class PuppetFolder {
   addToInventory(certificates: readonly CertificateRecord[]): void {
     const lines = certificates.map(({ pem, serial }) => {
       const { validFrom, validTo, subject } = new X509Certificate(pem)
-      return `0x${serial.padStart(4, '0')} ${inventoryTime(validFrom)} ${inventoryTime(validTo)} /${subject.replaceAll('\n', '/')}\n`
+      return `0x${serial.padStart(4, '0')} ${puppetTime(validFrom)} ${puppetTime(validTo)} /${subject.replaceAll('\n', '/')}\n`
     })
     this.write('inventory.txt', (this.read('inventory.txt') ?? '').replace(/[^\n]$/, '$&\n') + lines.join(''))
   }

@@ -1,10 +1,12 @@
 // What operators are told of requests and certificates, in the shape of Puppet's `certificate_status`.
 import { Pkcs10CertificateRequest, type Extension } from '@peculiar/x509'
+import { breathe } from '../host/breathe.ts'
 import type { CertificateReader, CertificateRecord, RequestRecord } from '../store/certificates.ts'
 import { extensionValues, isAuthorisation, type ShortNames } from './extensions.ts'
 import { parseCertificate } from './issuer.ts'
 import { altNamesIn, serialNumber } from './names.ts'
 import { blocksOf, fingerprintOf } from './pem.ts'
+import { puppetTime } from './puppet-folder.ts'
 
 export interface CertificateStatus {
   readonly name: string
@@ -22,8 +24,6 @@ export interface CertificateStatus {
   /** False for a certificate that was autosigned on its name alone, until `ca confirm`. */
   readonly confirmed?: boolean
 }
-
-export const puppetTime = (time: Date | number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'UTC')
 
 function common(
   bytes: Uint8Array,
@@ -97,7 +97,7 @@ export async function allStatuses(
     const status = await statusOf(certificates, certname, names)
     if (status && (state === undefined || status.state === state)) statuses.push(status)
     // A large fleet takes seconds to read, and a server has others to answer.
-    await new Promise(setImmediate)
+    await breathe()
   }
   return statuses
 }

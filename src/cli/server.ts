@@ -4,6 +4,7 @@ import { serverSettings } from '../code/settings/server.ts'
 import type { SettingName } from '../code/settings/settings.ts'
 import { storeSettings } from '../code/settings/store.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
+import { keepHeapSmall } from '../server/heap.ts'
 import { ServerLog } from '../server/log.ts'
 import { serve } from '../server/server.ts'
 import type { Command } from './command.ts'
@@ -39,6 +40,7 @@ once 'bunraku deploy' has accepted it. It stays in the foreground, and on SIGTER
   async run({ operands, settings, terminal }) {
     if (operands.length > 0)
       throw problem('usage', 'server takes only flags', undefined, { help: 'Try --environmentpath.' })
+    keepHeapSmall()
     const wanted = settings.get('log_format')
     const log = new ServerLog({
       format: wanted === 'auto' ? (terminal.isTerminal('stderr') ? 'text' : 'json') : wanted,

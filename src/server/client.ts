@@ -1,17 +1,8 @@
 // Who is asking. The server works it out before any route runs.
 import type { FastifyRequest } from 'fastify'
+import type { Client } from '../ca/authority.ts'
 import type { CertificateReader } from '../store/certificates.ts'
 import { forbidden } from './refusal.ts'
-
-/** The holder of a certificate that our CA signed, and that has neither expired nor been revoked. */
-export interface Client {
-  readonly certname: string
-  readonly serial: string
-  /** The certificate's extensions, by short name. */
-  readonly extensions: Readonly<Record<string, string>>
-  /** As PEM. */
-  readonly certificate: string
-}
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -20,12 +11,7 @@ declare module 'fastify' {
   }
 }
 
-export function clientOf(request: FastifyRequest): Client | undefined {
-  return request.client
-}
-
-export function signedClient(request: FastifyRequest): Client {
-  const client = clientOf(request)
+export function signedClient({ client }: FastifyRequest): Client {
   if (!client) throw forbidden('it needs a valid certificate of this CA')
   return client
 }

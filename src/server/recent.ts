@@ -14,6 +14,11 @@ export class Recent<Value> {
     return value
   }
 
+  /** The least recently used is first. */
+  keys(): string[] {
+    return [...this.entries.keys()]
+  }
+
   forget(key: string): void {
     this.entries.delete(key)
   }

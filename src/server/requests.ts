@@ -55,7 +55,7 @@ export const isObject = (data: unknown): data is Readonly<Record<string, unknown
   typeof data === 'object' && data !== null && !Array.isArray(data)
 
 export const acceptsGzip = ({ headers }: FastifyRequest): boolean =>
-  /\bgzip\b(?!;q=0(?![.\d]))/.test(headers['accept-encoding'] ?? '')
+  /\bgzip\b(?! *; *q=0(?!\.?0*[1-9]))/.test(headers['accept-encoding'] ?? '')
 
 export function sendBody(reply: FastifyReply, type: string, { bytes: body, isGzipped }: Body): FastifyReply {
   if (isGzipped) reply.header('content-encoding', 'gzip')
@@ -64,8 +64,12 @@ export function sendBody(reply: FastifyReply, type: string, { bytes: body, isGzi
 
 const compress = promisify(gzip)
 
-export async function sendText(reply: FastifyReply, type: string, text: string): Promise<FastifyReply> {
+export async function bodyFor(request: FastifyRequest, text: string): Promise<Body> {
   const plain = Buffer.from(text)
-  const isGzipped = plain.length >= shortestCompressed && acceptsGzip(reply.request)
-  return sendBody(reply, type, { bytes: isGzipped ? await compress(plain, gzipOptions) : plain, isGzipped })
+  const isGzipped = plain.length >= shortestCompressed && acceptsGzip(request)
+  return { bytes: isGzipped ? await compress(plain, gzipOptions) : plain, isGzipped }
+}
+
+export async function sendText(reply: FastifyReply, type: string, text: string): Promise<FastifyReply> {
+  return sendBody(reply, type, await bodyFor(reply.request, text))
 }

@@ -7,6 +7,7 @@ import { warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import type { CheckedOutRelease } from '../store/release.ts'
 import type { Store } from '../store/store.ts'
+import type { Body } from './compression.ts'
 import { ReleaseMounts } from './files/release-mounts.ts'
 import { StaticMetadata } from './files/static-metadata.ts'
 import { Recent } from './recent.ts'
@@ -24,14 +25,16 @@ export interface ServedRelease {
   readonly release: CheckedOutRelease
   readonly mounts: ReleaseMounts
   readonly metadata: StaticMetadata
-  /** As JSON. Every run asks for the same long list of plugins. */
-  readonly listings: Recent<string | undefined>
+  /** As they are sent. Every run asks for the same long list of plugins. */
+  readonly listings: Recent<Body | undefined>
   /** Those that have been logged. Most are the same for every node. */
   readonly warnings: Recent<void>
   readonly watch: FolderWatch
 }
 
 const keptInMemory = 16
+/** Of one environment, besides its current one. Each holds an entry for every file, and so for every node. */
+const keptEarlier = 2
 const keptListings = 16
 const keptWarnings = 2000
 /** A look costs a `stat` for each file. A read of them all finds the damage that leaves their times alone. */
@@ -39,9 +42,11 @@ const secondsBetweenLooks = 10
 const secondsBetweenSuspicions = 1
 const secondsBetweenReads = 3600
 
+const keyOf = (environment: string, id: string): string => `${environment} ${id}`
 const secondsSince = (time: number): number => (performance.now() - time) / 1000
 
 export class ServedReleases {
+  /** By environment and id. */
   private readonly loaded = new Recent<ServedRelease>(keptInMemory)
 
   constructor(
@@ -54,12 +59,16 @@ export class ServedReleases {
 
   async current(environment: string): Promise<ServedRelease | undefined> {
     const id = await this.store.releases.current(environment)
-    return id === undefined ? undefined : this.load(id)
+    if (id === undefined) return undefined
+    const known = this.loaded.keys().filter((key) => key.startsWith(keyOf(environment, '')))
+    // Only after a switch, so that runs which need several earlier releases do not keep putting each other's out.
+    if (!known.includes(keyOf(environment, id))) for (const key of known.slice(0, -keptEarlier)) this.loaded.forget(key)
+    return this.load(environment, id)
   }
 
   /** That release, if the store still has it and it is of that environment. */
   async pinned(environment: string, id: string): Promise<ServedRelease | undefined> {
-    return (await this.store.releases.environmentOf(id)) === environment ? this.load(id) : undefined
+    return (await this.store.releases.environmentOf(id)) === environment ? this.load(environment, id) : undefined
   }
 
   /** For after a compile has failed. If this is true, the next request for the release finds it mended. */
@@ -67,18 +76,19 @@ export class ServedReleases {
     return this.hasChanged(served, secondsBetweenSuspicions)
   }
 
-  private async load(id: string): Promise<ServedRelease> {
-    const served = await this.loaded.get(id, () => this.open(id))
+  private async load(environment: string, id: string): Promise<ServedRelease> {
+    const key = keyOf(environment, id)
+    const served = await this.loaded.get(key, () => this.open(id))
     // The folder is also gone where the release was pruned, and the same files have been deployed again.
     const changed = await this.hasChanged(served, fs.existsSync(served.release.folder) ? secondsBetweenLooks : 0)
     const { watch } = served
     if (!changed && secondsSince(watch.opened) < secondsBetweenReads) return served
     if (!watch.isReplaced) {
       watch.isReplaced = true
-      this.loaded.forget(id)
+      this.loaded.forget(key)
       if (changed) this.onDamage()
     }
-    return this.loaded.get(id, () => this.open(id))
+    return this.loaded.get(key, () => this.open(id))
   }
 
   private async hasChanged({ release, watch }: ServedRelease, seconds: number): Promise<boolean> {

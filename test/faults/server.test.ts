@@ -17,7 +17,7 @@ const fleet = new Fleet({
   'modules/app/templates/hang.erb': '\n<% sleep 60 %>',
   'manifests/site.pp': `
     if $facts['app'] { include app }
-    if $facts['warns'] { $copy = $undefined }
+    if $facts['warns'] { $copy = [$undefined, inline_template('<% Puppet.warning(%(outdated)) %>'), warning('low')] }
     if $facts['hangs'] { $text = template('app/hang.erb') }
     if $facts['endless'] { Integer[1, 1000000].each |$a| { Integer[1, 1000000].each |$b| { $a + $b } } }`,
 })
@@ -46,6 +46,11 @@ test("a compile's warning is logged once for its release", async () => {
   for (let count = 0; count < 2; count++) await web.catalog({ warns: true })
   await until(() => logged('compiled').length === 2)
   assert.equal(logged('diagnostic').filter(({ message }) => message.includes('undefined')).length, 1)
+  const warnings = logged('message').filter(({ level }) => level === 'warning')
+  assert.deepEqual(
+    warnings.map(({ message }) => message),
+    ['outdated', 'low', 'low'],
+  )
 })
 
 test('files of a release that are damaged under a running server are mended', async () => {

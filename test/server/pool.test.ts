@@ -7,14 +7,19 @@ import { Settings } from '../../src/code/settings/settings.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { runningProcesses } from '../../src/host/process-table.ts'
 import { CompilePool, Overloaded } from '../../src/server/compile/pool.ts'
+import { Explainer } from '../../src/server/why/explainer.ts'
 import { folderWith, projectRoot } from '../support.ts'
 
-function poolWith(t, flags = {}) {
+function optionsWith(flags = {}) {
   const settings = new Settings(
     new Map(Object.entries({ compile_workers: '1', certname: 'server', ...flags })),
     thisMachine(),
   )
-  const pool = new CompilePool({ settings, log: new MemoryLog(), program: `${projectRoot}/dist/bunraku.cjs` })
+  return { settings, log: new MemoryLog(), program: `${projectRoot}/dist/bunraku.cjs` }
+}
+
+function poolWith(t, flags) {
+  const pool = new CompilePool(optionsWith(flags))
   t.after(() => pool.close())
   const compile = pool.compile.bind(pool)
   return Object.assign(pool, { compile: (job, describeFiles = async () => '') => compile(job, describeFiles) })
@@ -137,4 +142,17 @@ test('a worker that is renewed finishes its compile, and does no other', async (
   pool.renew()
   assert.deepEqual(said(await second), first)
   assert.notDeepEqual(said(await pool.compile(job)), first)
+})
+
+test('a renewed explainer forgets its trace and the code that it had loaded', async (t) => {
+  const explainer = new Explainer(optionsWith())
+  t.after(() => explainer.close())
+  const job = jobOf("notify { n: message => 'damaged' }")
+  const ask = () =>
+    explainer.explain({ key: 'same', job: async () => job }, { resource: { type: 'Notify', title: 'n' } })
+  assert.match(await ask(), /damaged/)
+  fs.writeFileSync(`${job.release.folder}/env/site.pp`, "notify { n: message => 'mended' }")
+  assert.match(await ask(), /damaged/)
+  explainer.renew()
+  assert.match(await ask(), /mended/)
 })

@@ -28,7 +28,8 @@ async function sumOf({ file, sha256 }: Entry, type: string): Promise<string> {
   if (type === 'sha256' && sha256) return sha256
   const stats = await fs.promises.stat(file)
   if (type === 'mtime' || type === 'ctime') return timeText(stats[type])
-  const version = sha256 ?? [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(' ')
+  // Not its SHA-256, even where that is known: the file on the disk may be damaged now, and mended later.
+  const version = [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(' ')
   return digests.get(`${type} ${version}`, () => digestOf(file, type))
 }
 

@@ -1,15 +1,16 @@
 // Puppet's CA protocol, under /puppet-ca/v1. Its errors are plain text.
 import { X509Certificate } from 'node:crypto'
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
-import type { Authority } from '../../ca/authority.ts'
+import type { Authority, Client } from '../../ca/authority.ts'
 import { backdating, Issuer } from '../../ca/issuer.ts'
 import { commonNameOf } from '../../ca/names.ts'
+import { puppetTime } from '../../ca/puppet-folder.ts'
 import { blocksOf } from '../../ca/pem.ts'
 import { authorityIn } from '../../ca/registry.ts'
 import { readRevocationList } from '../../ca/revocation-list.ts'
-import { allStatuses, puppetTime, statusOf } from '../../ca/status.ts'
+import { allStatuses, statusOf } from '../../ca/status.ts'
 import { problem, Problem } from '../../diagnostics/diagnostic.ts'
-import { checkConfirmed, clientOf, type Client } from '../client.ts'
+import { checkConfirmed } from '../client.ts'
 import { Refusal } from '../refusal.ts'
 
 export const maxRequestBytes = 64 * 1024
@@ -31,8 +32,7 @@ const statusCodes: Readonly<Record<string, number>> = {
   'store-failed': 503,
 }
 
-function signedClient(request: FastifyRequest): Client {
-  const client = clientOf(request)
+function signedClient({ client }: FastifyRequest): Client {
   if (client) return client
   throw problem('forbidden', 'Forbidden request: this needs a valid client certificate')
 }
@@ -42,7 +42,7 @@ function found<T>(value: T | undefined, what: string): T {
   return value
 }
 
-const sendText = (reply: FastifyReply, text: string): FastifyReply => reply.type('text/plain').send(text)
+const sendPlain = (reply: FastifyReply, text: string): FastifyReply => reply.type('text/plain').send(text)
 
 function jsonBody({ body }: FastifyRequest): Readonly<Record<string, unknown>> {
   try {
@@ -59,7 +59,7 @@ function enrolmentRoutes(app: FastifyInstance, { options, registry }: Authority)
 
   app.get<Named>(`${root}/certificate/:name`, async ({ params: { name } }, reply) => {
     const pem = name === 'ca' ? (await authorityIn(certificates)).chain : (await certificates.current(name))?.pem
-    return sendText(reply, found(pem, `certificate ${name}`))
+    return sendPlain(reply, found(pem, `certificate ${name}`))
   })
 
   app.get(`${root}/certificate_revocation_list/ca`, async ({ headers }, reply) => {
@@ -69,11 +69,11 @@ function enrolmentRoutes(app: FastifyInstance, { options, registry }: Authority)
       list = { crls, changedAt: new Issuer(authority).readLists(crls).own!.thisUpdate + backdating }
     // Times are in whole seconds, so a copy from the second of the change may be from before it.
     const isUnchanged = list.changedAt < Date.parse(headers['if-modified-since'] ?? '')
-    return isUnchanged ? reply.code(304).send() : sendText(reply, crls)
+    return isUnchanged ? reply.code(304).send() : sendPlain(reply, crls)
   })
 
   app.get<Named>(`${root}/certificate_request/:name`, async ({ params: { name } }, reply) =>
-    sendText(reply, found(await certificates.request(name), `certificate_request ${name}`).pem),
+    sendPlain(reply, found(await certificates.request(name), `certificate_request ${name}`).pem),
   )
 
   app.put<Named>(
@@ -82,7 +82,7 @@ function enrolmentRoutes(app: FastifyInstance, { options, registry }: Authority)
     async ({ params, body }, reply) => {
       if (params.name === 'ca') throw problem('bad-certname', "The name 'ca' is the CA's own")
       await registry.submit(params.name, body?.toString() ?? '')
-      return sendText(reply, '')
+      return sendPlain(reply, '')
     },
   )
 }
@@ -90,7 +90,7 @@ function enrolmentRoutes(app: FastifyInstance, { options, registry }: Authority)
 function nodeRoutes(app: FastifyInstance, { options, registry }: Authority): void {
   app.post(`${root}/certificate_renewal`, { bodyLimit: maxRequestBytes }, async (request, reply) => {
     if (!options.settings.get('allow_auto_renewal')) throw problem('not-found', 'This CA does not renew certificates')
-    return sendText(reply, await registry.renew(signedClient(request).certificate))
+    return sendPlain(reply, await registry.renew(signedClient(request).certificate))
   })
 
   app.get(`${root}/expirations`, async (request) => {
@@ -157,7 +157,7 @@ function operatorRoutes(app: FastifyInstance, { options, registry, shortNames }:
       if (await statusOf(store.certificates, name, shortNames)) await registry.clean(name)
       else unknown.push(name)
     }
-    return sendText(
+    return sendPlain(
       reply,
       unknown.length === 0
         ? 'All were cleaned'
@@ -180,7 +180,7 @@ export async function caRoutes(app: FastifyInstance, { authority }: { readonly a
     const text = isOurs
       ? "The CA failed, and the server's log says why"
       : error.message + (fault?.help ? `. ${fault.help}` : '')
-    return sendText(reply.code(status), text)
+    return sendPlain(reply.code(status), text)
   })
   enrolmentRoutes(app, authority)
   nodeRoutes(app, authority)

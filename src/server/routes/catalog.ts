@@ -26,6 +26,7 @@ import {
 } from '../requests.ts'
 import type { ServedRelease } from '../served-releases.ts'
 import type { Services } from '../services.ts'
+import { storedFacts } from '../stored-facts.ts'
 
 const richJson = 'application/vnd.puppet.rich+json'
 const emptyCatalog = {
@@ -127,7 +128,7 @@ async function serveCatalog(services: Services, request: FastifyRequest, reply: 
   const { id, layout, folder } = served.release
   const forPuppet = !isOurAgent(request)
   const isStatic = !forPuppet || (settings.get('static_catalogs') && form.get('static_catalog') !== 'false')
-  const compiledFacts = facts ?? (await store.nodes.facts(certname)) ?? JSON.stringify({ name: certname, values: {} })
+  const compiledFacts = facts ?? (await storedFacts(store, certname))
   const job: CompileJob = {
     release: { id, environment, layout, folder, configVersion: await store.releases.configVersionOf(id) },
     inventory: inventoryFor(inventory, served.release),

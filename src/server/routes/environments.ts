@@ -19,7 +19,7 @@ export function environmentRoutes(app: FastifyInstance, services: Services): voi
   app.get('/puppet/v3/environments', { onRequest: anyNode }, async () => {
     const environments = []
     for (const [name, id] of await store.releases.allCurrent()) {
-      const { manifest, modulePath = [] } = (await store.releases.get(id))?.layout ?? {}
+      const { manifest, modulePath = [] } = (await store.releases.layoutOf(id)) ?? {}
       const shown = {
         manifest: manifest === undefined ? null : `/${manifest}`,
         modulepath: modulePath.map((folder) => `/${folder}`),

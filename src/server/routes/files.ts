@@ -2,13 +2,25 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import * as fs from 'node:fs/promises'
 import { anyNode, signedClient } from '../client.ts'
+import type { Body } from '../compression.ts'
 import { isChecksumType } from '../files/checksum.ts'
 import { folderMount } from '../files/folder-mounts.ts'
 import { listingOf, metadataOf, type Detail, type Location, type Reach } from '../files/metadata.ts'
 import { splitPath } from '../files/mount.ts'
 import { isReleaseMount } from '../files/release-mounts.ts'
 import { badRequest, forbidden, notFound, refusedEnvironment, unknownEnvironment } from '../refusal.ts'
-import { bytes, environmentIn, formatFor, isOurAgent, json, queryOf, restOf, sendText } from '../requests.ts'
+import {
+  acceptsGzip,
+  bodyFor,
+  bytes,
+  environmentIn,
+  formatFor,
+  isOurAgent,
+  json,
+  queryOf,
+  restOf,
+  sendBody,
+} from '../requests.ts'
 import type { ServedRelease } from '../served-releases.ts'
 import type { Services } from '../services.ts'
 
@@ -87,11 +99,14 @@ export function fileRoutes(app: FastifyInstance, { releases, settings, store }: 
     const query = queryOf(request)
     const location = await locate(request, reply)
     const [detail, reach] = [detailIn(query), reachIn(query)]
-    const list = async (): Promise<string | undefined> =>
-      JSON.stringify(location && (await listingOf(location, detail, reach)))
-    const listing = await (location?.listings?.get(JSON.stringify([restOf(request), detail, reach]), list) ?? list())
+    const list = async (): Promise<Body | undefined> => {
+      const entries = location && (await listingOf(location, detail, reach))
+      return entries && bodyFor(request, JSON.stringify(entries))
+    }
+    const key = JSON.stringify([restOf(request), detail, reach, acceptsGzip(request)])
+    const listing = await (location?.listings?.get(key, list) ?? list())
     if (!listing) throw notFound(`Could not find instances in file_metadata with '${restOf(request)}'`)
-    return sendText(reply, json, listing)
+    return sendBody(reply, json, listing)
   })
 
   app.get('/file_content/*', options, async (request, reply) =>

@@ -4,12 +4,13 @@ import type { CatalogHead } from '../../store/catalogs/catalogs.ts'
 import { sha256Of } from '../../values/sha256.ts'
 import { inventoryFor, inventoryRelease } from '../intent.ts'
 import type { Services } from '../services.ts'
+import { storedFacts } from '../stored-facts.ts'
 import type { Subject } from './explainer.ts'
 
 export async function subjectOf(services: Services, certname: string, catalog: CatalogHead): Promise<Subject> {
   const { store, releases, classifier } = services
   const { uuid, environment, release: id, extensions } = catalog
-  const facts = (await store.nodes.facts(certname)) ?? JSON.stringify({ name: certname, values: {} })
+  const facts = await storedFacts(store, certname)
   return {
     key: `${certname} ${uuid} ${sha256Of(facts)}`,
     async job() {
