@@ -4,10 +4,12 @@ import { test } from 'node:test'
 import { gunzipSync } from 'node:zlib'
 import { thisMachine } from '../../src/apply/machine.ts'
 import { Settings } from '../../src/code/settings/settings.ts'
+import { indexFile, indexText } from '../../src/deploy/release-files.ts'
 import { MemoryLog } from '../../src/diagnostics/log.ts'
 import { runningProcesses } from '../../src/host/process-table.ts'
 import { CompilePool, Overloaded } from '../../src/server/compile/pool.ts'
 import { Explainer } from '../../src/server/why/explainer.ts'
+import { sha256Of } from '../../src/values/sha256.ts'
 import { folderWith, projectRoot } from '../support.ts'
 
 function optionsWith(flags = {}) {
@@ -25,8 +27,20 @@ function poolWith(t, flags) {
   return Object.assign(pool, { compile: (job, describeFiles = async () => '') => compile(job, describeFiles) })
 }
 
+/** Lays files out as a release. */
+function releaseFolder(files) {
+  const folder = folderWith(files)
+  const entryOf = (name) =>
+    name in files
+      ? { kind: 'file', mode: 0o644, size: Buffer.byteLength(files[name]), hash: sha256Of(files[name]) }
+      : { kind: 'directory', mode: 0o755 }
+  const names = fs.readdirSync(folder, { recursive: true }).sort()
+  fs.writeFileSync(indexFile(folder), indexText(new Map(names.map((name) => [name, entryOf(name)]))))
+  return folder
+}
+
 function jobOf(site, { files = {}, facts = {}, ...more } = {}) {
-  const folder = folderWith({ 'env/site.pp': site, ...files })
+  const folder = releaseFolder({ 'env/site.pp': site, ...files })
   const layout = { root: 'env', modulePath: ['modules'], manifest: 'env/site.pp' }
   const release = { id: folder, environment: 'production', folder, layout }
   return {
@@ -144,15 +158,14 @@ test('a worker that is renewed finishes its compile, and does no other', async (
   assert.notDeepEqual(said(await pool.compile(job)), first)
 })
 
-test('a renewed explainer forgets its trace and the code that it had loaded', async (t) => {
+test('a renewed explainer traces anew, in another process', async (t) => {
   const explainer = new Explainer(optionsWith())
   t.after(() => explainer.close())
-  const job = jobOf("notify { n: message => 'damaged' }")
+  const job = jobOf("notify { n: message => inline_template('<%= Process.ppid %>') }")
   const ask = () =>
     explainer.explain({ key: 'same', job: async () => job }, { resource: { type: 'Notify', title: 'n' } })
-  assert.match(await ask(), /damaged/)
-  fs.writeFileSync(`${job.release.folder}/env/site.pp`, "notify { n: message => 'mended' }")
-  assert.match(await ask(), /damaged/)
+  const first = await ask()
+  assert.equal(await ask(), first)
   explainer.renew()
-  assert.match(await ask(), /mended/)
+  assert.notEqual(await ask(), first)
 })
