@@ -1,4 +1,5 @@
 import { problem } from '../diagnostics/diagnostic.ts'
+import type { ArithmeticOperator } from '../syntax/tree.ts'
 import { exactlyEquals } from './compare.ts'
 import { Hash } from './hash.ts'
 import { checkedInteger, floorDivide, isNumeric, toNumber, truncate } from './numbers.ts'
@@ -7,8 +8,6 @@ import { TimeValue } from './time/time-value.ts'
 import { Timespan } from './time/timespan.ts'
 import { Uri } from './uri.ts'
 import { Binary, Float, integer, isArray, isInteger, kindOf, withArticle, type Integer, type Value } from './value.ts'
-
-export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%' | '<<' | '>>'
 
 /** Applies an operator. The caller has already turned numeric strings into numbers. */
 export function arithmetic(operator: ArithmeticOperator, left: Value, right: Value): Value {
