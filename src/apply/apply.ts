@@ -85,7 +85,7 @@ export class Apply {
   /** A run may upgrade bunraku itself. What it has yet to load must still be of the release that began it. */
   private holdOwnCode(): void {
     const { bridge, environment } = this.site
-    loadParts()
+    loadParts(import.meta.dirname)
     try {
       if (environment.moduleFolders('lib').length > 0 && bridge.available()) bridge.call('shim.hold', [])
     } catch (thrown) {
