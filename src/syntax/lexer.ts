@@ -12,6 +12,8 @@ import { keywords, matchAt, shared, skip, syntaxError, type Token } from './toke
 import type { Expression } from './tree.ts'
 
 const blanks = /(?:[ \t\r\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]+|#[^\n]*)+/y
+/** The rounds are counted, since the engine keeps a way back for each. */
+const blankLines = /(?:[ \t\r\n]+|#[^\n]*){1,1000}/y
 const bareWord = /(?:::)?[a-z_](?:[\w-]*\w)?(?:::[a-z_](?:[\w-]*\w)?)*/y
 const qualifiedName = /^(?:::)?[a-z]\w*(?:::[a-z]\w*)*$/
 const typeName = /(?:::)?[A-Z]\w*(?:::[A-Z]\w*)*/y
@@ -41,7 +43,7 @@ export class Lexer {
   }
 
   next(): Token {
-    let token = this.queued.shift()
+    let token = this.queued.length > 0 ? this.queued.shift() : undefined
     while (!token) token = this.scan() ?? this.queued.shift()
     this.previous = token.kind
     return token
@@ -61,6 +63,12 @@ export class Lexer {
     switch (character) {
       case '$':
         return this.variable()
+      case ',':
+      case '{':
+      case '}':
+      case ']':
+      case ')':
+        return this.emit(character, at + 1, character)
       case "'":
       case '"':
         return this.value(scanQuoted(this.context, at))
@@ -83,15 +91,23 @@ export class Lexer {
     }
     const end = skip(punctuation, text, at)
     if (end === at) throw this.strayCharacter()
-    return this.emit(shared(text.slice(at, end)), end)
+    const operator = shared(text.slice(at, end))
+    return this.emit(operator, end, operator)
   }
 
   private skipSpace(): void {
     const { text } = this
     for (;;) {
-      this.at = skip(blanks, text, this.at)
-      if (text[this.at] === '\n') {
-        this.at = this.context.afterHeredocs ? resumeAfterHeredocs(this.context, this.at) : this.at + 1
+      const character = text[this.at]
+      if (character === undefined) return
+      if (character > ' ' && character <= '~' && character !== '#' && character !== '/') return
+      // A line that has opened heredocs is followed by their text, so its end must be noticed.
+      let end = this.context.afterHeredocs ? this.at : skip(blankLines, text, this.at)
+      if (end === this.at) end = skip(blanks, text, this.at)
+      if (end > this.at) {
+        this.at = end
+      } else if (character === '\n') {
+        this.at = resumeAfterHeredocs(this.context, this.at)
       } else if (text.startsWith('/*', this.at)) {
         const close = text.indexOf('*/', this.at + 2)
         if (close < 0) throw syntaxError('This comment is never closed by */', this.source, this.at, this.at + 2)
