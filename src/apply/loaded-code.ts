@@ -63,7 +63,6 @@ export class LoadedCode {
   readonly bridge: RubyBridge
   private readonly settings: CompileSettings
   private readonly hieraCache = new HieraCache()
-  private readonly remembers: boolean
   private libDirs: readonly string[] | undefined
 
   constructor(
@@ -75,11 +74,10 @@ export class LoadedCode {
     let all: Hash | undefined
     const forCode = (): Record<string, Value> => (values ??= settingsForCode(settings, environment.layout, certname))
     const ruby = settings.get('ruby') || undefined
-    this.remembers = servesMany === true && settings.get('compile_remembers')
     this.bridge = new RubyBridge({
       ruby,
       log,
-      remembers: this.remembers,
+      remembers: servesMany === true && settings.get('compile_remembers'),
       get settings() {
         return forCode()
       },
@@ -118,7 +116,7 @@ export class LoadedCode {
       ? { ...this.settings, all: new Hash(this.settings.all).set('storeconfigs', true) }
       : this.settings
     // A call that is sent all of a node's facts is like no other, but one that reads a few of them often is.
-    const node = this.remembers ? { ...given, facts: readByKey(given.facts) } : given
+    const node = bridge.remembers ? { ...given, facts: readByKey(given.facts) } : given
     const log: Log = {
       say: (level, message, source) => into.say(level, message, source),
       report: (diagnostic) => into.report(compiler.hiera.session.secrets.maskDiagnostic(diagnostic)),

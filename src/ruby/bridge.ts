@@ -89,6 +89,10 @@ export class RubyBridge {
     }
   }
 
+  get remembers(): boolean {
+    return this.options.remembers ?? false
+  }
+
   available(): boolean {
     return this.rubyPath() !== undefined
   }
@@ -102,9 +106,9 @@ export class RubyBridge {
   start(): void {
     const ruby = this.rubyPath()
     if (ruby === undefined || this.dead || this.channel) return
-    const channel = new Channel(ruby)
+    const channel = new Channel(ruby, this.remembers)
     this.deadline = null
-    this.channel = this.options.remembers ? new RememberingChannel(channel) : channel
+    this.channel = this.remembers ? new RememberingChannel(channel) : channel
   }
 
   /** Answers Ruby's calls of this name from now on. */
@@ -180,13 +184,7 @@ export class RubyBridge {
     if (this.configured) return
     if (!this.available()) throw this.missing('Module code needs Ruby')
     this.start()
-    this.send([
-      NOTICE,
-      'configure',
-      this.options.libDirs(),
-      Hash.of(this.options.settings),
-      this.options.remembers ?? false,
-    ])
+    this.send([NOTICE, 'configure', this.options.libDirs(), Hash.of(this.options.settings), this.remembers])
     this.configured = true
   }
 
@@ -236,18 +234,18 @@ export class RubyBridge {
     }
   }
 
-  private read(body: Buffer): readonly Value[] {
+  private read(body: string): readonly Value[] {
     return this.wire.decode(body) as readonly Value[]
   }
 
-  private dispatch(body: Buffer): Value {
+  private dispatch(body: string): Value {
     const [, name, ...args] = this.read(body) as readonly [number, string, ...never[]]
     const callback = this.scoped.findLast((callbacks) => name in callbacks)?.[name] ?? this.standing.get(name)
     if (!callback) throw problem('ruby-unsupported', `Ruby code asked for '${name}', which is not available here`)
     return callback(...args) ?? null
   }
 
-  private respond(body: Buffer): void {
+  private respond(body: string): void {
     try {
       this.send([RETURN, this.dispatch(body)])
     } catch (error) {

@@ -2,24 +2,29 @@ import * as fs from 'node:fs'
 import type { Socket } from 'node:net'
 import childProcess from './child-process.cts'
 import { rubyFlags, shimFile } from './locate.ts'
+import { fourBytes } from './marshal-format.ts'
 
 /** Node has no public way to block on a child's pipe. FIFOs would do, but need a writable folder and `mkfifo`. */
 interface Pipe extends Socket {
   _handle: { fd: number; setBlocking(blocking: boolean): void } | null
 }
 
+/** A frame is text with a character for each byte. */
 export interface Frames {
-  /** Sends a frame, header included. False where the child is gone. */
-  send(frame: Buffer): boolean
-  /** The body of the next frame, valid until the next call. Undefined where the child is gone. */
-  receive(): Buffer | undefined
+  /** False where the child is gone. */
+  send(frame: string): boolean
+  /** Undefined where the child is gone. */
+  receive(): string | undefined
   close(): void
 }
 
 const headerBytes = 4
 
-/** Room for the shim and a few modules, whose loading Ruby would otherwise interrupt ten times to collect garbage. */
-const tuning = { RUBY_GC_HEAP_INIT_SLOTS: '150000' }
+/**
+ * Room for the shim and a few modules, whose loading Ruby would otherwise interrupt ten times to collect garbage. In a
+ * child that lives long it saves nothing, and costs 10 MB.
+ */
+const forOneRun = { RUBY_GC_HEAP_INIT_SLOTS: '150000' }
 
 /** A Ruby child, and blocking exchange of length-prefixed frames with it. */
 export class Channel implements Frames {
@@ -28,7 +33,8 @@ export class Channel implements Frames {
   private start = 0
   private end = 0
 
-  constructor(ruby: string) {
+  constructor(ruby: string, livesLong: boolean) {
+    const tuning = livesLong ? {} : forOneRun
     // The child drops the variables that it is given the names of, so no program that it runs inherits them.
     const added = Object.keys(tuning).filter((name) => process.env[name] === undefined)
     // What module code prints goes to standard error, where it cannot spoil a catalog.
@@ -43,20 +49,20 @@ export class Channel implements Frames {
     this.pipe?._handle?.setBlocking(true)
   }
 
-  send(frame: Buffer): boolean {
-    for (let sent = 0; sent < frame.length;) {
-      const count = this.transfer((fd) => fs.writeSync(fd, frame, sent))
+  send(frame: string): boolean {
+    for (let rest = fourBytes(frame.length) + frame; rest !== '';) {
+      const count = this.transfer((fd) => fs.writeSync(fd, rest, null, 'latin1'))
       if (count === 0) return false
-      sent += count
+      rest = rest.slice(count)
     }
     return true
   }
 
-  receive(): Buffer | undefined {
+  receive(): string | undefined {
     if (!this.fill(headerBytes)) return undefined
     const size = headerBytes + this.buffer.readUInt32LE(this.start)
     if (!this.fill(size)) return undefined
-    const body = this.buffer.subarray(this.start + headerBytes, this.start + size)
+    const body = this.buffer.toString('latin1', this.start + headerBytes, this.start + size)
     this.start += size
     return body
   }

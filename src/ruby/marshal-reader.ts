@@ -1,30 +1,29 @@
 import { Hash } from '../values/hash.ts'
 import { Float, integer, type Value } from '../values/value.ts'
-import { tags } from './marshal-tags.ts'
+import { fromBytes, tags, version } from './marshal-format.ts'
 
 /** Builds the value that a tag and its parts stand for. */
 export type Build = (tag: string, parts: readonly Value[]) => Value
 
 /** Of a short array that starts with a small number: that number, after the version, two tags and the length. */
-export const firstNumber = (data: Buffer): number => Math.max(data[5]! - 5, 0)
+export const firstNumber = (bytes: string): number => Math.max(bytes.charCodeAt(5) - 5, 0)
 
 /**
  * Reads what `Bunraku::Wire.dump` writes: Marshal data of plain values with UTF-8 strings, in which any other value
  * is an array that starts with a symbol.
  */
 export class MarshalReader {
-  /** Past the two bytes of the version. */
-  private at = 2
+  private at = version.length
   private readonly symbols: string[] = []
   private readonly objects: Value[] = []
 
   constructor(
-    private readonly buffer: Buffer,
+    private readonly bytes: string,
     private readonly build: Build,
   ) {}
 
   value(): Value {
-    const tag = this.buffer[this.at++]
+    const tag = this.bytes[this.at++]
     switch (tag) {
       case tags.ivars:
         return this.withoutIvars()
@@ -53,7 +52,7 @@ export class MarshalReader {
       case tags.bignum:
         return this.remember(this.bignum())
       default:
-        throw new Error(`Unexpected type ${tag} in a message from Ruby`)
+        throw new Error(`Unexpected type '${tag}' in a message from Ruby`)
     }
   }
 
@@ -68,7 +67,7 @@ export class MarshalReader {
     const size = this.long()
     const elements = Array<Value>(size)
     const index = this.objects.push(elements) - 1
-    const first = this.buffer[this.at]
+    const first = this.bytes[this.at]
     for (let at = 0; at < size; at++) elements[at] = this.value()
     if (size === 0 || (first !== tags.symbol && first !== tags.symbolLink)) return elements
     return (this.objects[index] = this.build(elements[0] as string, elements.slice(1)))
@@ -81,27 +80,28 @@ export class MarshalReader {
   }
 
   private bignum(): Value {
-    const negative = this.buffer[this.at++] === tags.minus
+    const negative = this.bytes[this.at++] === '-'
     const size = this.long() * 2
     let magnitude = 0n
     for (let index = size - 1; index >= 0; index--)
-      magnitude = (magnitude << 8n) | BigInt(this.buffer[this.at + index]!)
+      magnitude = (magnitude << 8n) | BigInt(this.bytes.charCodeAt(this.at + index))
     this.at += size
     return integer(negative ? -magnitude : magnitude)
   }
 
   private text(): string {
     const size = this.long()
-    return this.buffer.toString('utf8', this.at, (this.at += size))
+    return fromBytes(this.bytes.slice(this.at, (this.at += size)))
   }
 
   private long(): number {
-    const first = (this.buffer[this.at++]! << 24) >> 24
+    const first = (this.bytes.charCodeAt(this.at++) << 24) >> 24
     if (first === 0) return 0
     if (first > 4) return first - 5
     if (first < -4) return first + 5
     const size = Math.abs(first)
-    const low = this.buffer.readUIntLE(this.at, size)
+    let low = 0
+    for (let index = size - 1; index >= 0; index--) low = low * 256 + this.bytes.charCodeAt(this.at + index)
     this.at += size
     return first > 0 ? low : low - 2 ** (8 * size)
   }

@@ -1,165 +1,101 @@
-import { LazyHash } from '../values/hash.ts'
+import { LazyHash, type Hash } from '../values/hash.ts'
 import { Float, isArray, RichValue, type Value } from '../values/value.ts'
-import { tags } from './marshal-tags.ts'
+import { fourBytes, tags, toBytes, version } from './marshal-format.ts'
 import { SymbolKeyedHash } from './ruby-values.ts'
 
-/** How a value that Ruby has no literal for travels: a tag, then what the shim needs to build it. */
-export type Describe = (value: RichValue | LazyHash | SymbolKeyedHash) => readonly Value[]
-
-const fixnumLimit = 2 ** 30
-
-/** Most strings are names, and for those the call into Node's own encoder costs more than the copy. */
-function copyShortAscii(text: string, buffer: Buffer, at: number): boolean {
-  if (text.length > 48) return false
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index)
-    if (code > 0x7f) return false
-    buffer[at + index] = code
-  }
-  return true
+export interface Describer {
+  /** How a value that Ruby has no literal for travels: a tag, then what the shim needs to build it. */
+  describe(value: RichValue | LazyHash | SymbolKeyedHash): readonly Value[]
+  /** Whether a collection that occurs twice is one object in Ruby. */
+  isShared(value: Value): boolean
 }
 
-/** Writes Ruby's Marshal format 4.8, which Ruby reads in C with no library to load. */
-export class MarshalWriter {
-  private buffer = Buffer.allocUnsafe(1024)
-  private at = 0
-  private symbols: string[] = []
+const fixnumLimit = 2 ** 30
+const stringOpening = tags.ivars + tags.string
+
+function long(value: number): string {
+  if (value >= 0 && value < 123) return String.fromCharCode(value === 0 ? 0 : value + 5)
+  return (value < 0 ? '\xfc' : '\x04') + fourBytes(value)
+}
+
+const counted = (bytes: string): string => long(bytes.length) + bytes
+
+function bignum(value: bigint): string {
+  let digits = ''
+  for (let rest = value < 0 ? -value : value; rest > 0n; rest >>= 16n)
+    digits += fourBytes(Number(rest & 0xffffn)).slice(0, 2)
+  return tags.bignum + (value < 0 ? '-' : '+') + long(digits.length / 2) + digits
+}
+
+const float = (value: number): string =>
+  tags.float + counted(Object.is(value, -0) ? '-0' : String(value).replace('Infinity', 'inf').replace('NaN', 'nan'))
+
+class Document {
   /** Marshal numbers every object of a document in order, so that a later occurrence can point to the first. */
   private objectCount = 0
-  private collections = new Map<Value, number>()
+  private collections: Map<Value, number> | undefined
+  private symbolCount = 0
+  /** What follows each string but the first, to say that it is UTF-8. */
+  private laterEncoding = ''
 
-  constructor(
-    private readonly describe: Describe,
-    private readonly isShared: (value: Value) => boolean,
-  ) {}
+  constructor(private readonly describer: Describer) {}
 
-  /** A length and a value, valid until the next call. */
-  frame(value: Value): Buffer {
-    this.at = 4
-    this.document(value)
-    this.buffer.writeUInt32LE(this.at - 4)
-    return this.buffer.subarray(0, this.at)
-  }
-
-  private document(value: Value): void {
-    const { symbols, objectCount, collections } = this
-    this.symbols = []
-    this.objectCount = 0
-    this.collections = new Map()
-    this.byte(4)
-    this.byte(8)
-    this.value(value)
-    this.symbols = symbols
-    this.objectCount = objectCount
-    this.collections = collections
-  }
-
-  private value(value: Value): void {
-    if (typeof value === 'string') return this.string(value)
-    if (value === null) return this.byte(tags.nil)
-    if (typeof value === 'boolean') return this.byte(value ? tags.true : tags.false)
-    if (typeof value !== 'object') return this.integer(value)
-    if (value instanceof Float) return this.float(value.value)
+  write(value: Value): string {
+    if (typeof value === 'string') {
+      this.objectCount++
+      return stringOpening + counted(toBytes(value)) + (this.laterEncoding || this.firstEncoding())
+    }
+    if (value === null) return tags.nil
+    if (typeof value === 'boolean') return value ? tags.true : tags.false
+    if (typeof value === 'number' && Math.abs(value) < fixnumLimit) return tags.fixnum + long(value)
+    if (typeof value !== 'object') return this.numbered(bignum(BigInt(value)))
+    if (isArray(value)) return this.link(value) ?? this.array(value)
+    if (value instanceof Float) return this.numbered(float(value.value))
     if (value instanceof RichValue || value instanceof LazyHash || value instanceof SymbolKeyedHash) {
-      return this.tagged(this.describe(value))
+      // Ruby hands the inner document to `Bunraku::Wire._load`, which may return any object.
+      const inner = writeMarshal(this.describer.describe(value), this.describer)
+      return this.numbered(tags.user + this.newSymbol('Bunraku::Wire') + counted(inner))
     }
-    const earlier = this.collections.get(value)
-    if (earlier !== undefined && this.isShared(value)) {
-      this.byte(tags.link)
-      return this.long(earlier)
-    }
-    this.collections.set(value, this.objectCount++)
-    if (isArray(value)) {
-      this.byte(tags.array)
-      this.long(value.length)
-      for (const element of value) this.value(element)
-    } else {
-      this.byte(tags.hash)
-      this.long(value.size)
-      for (const [key, element] of value) {
-        this.value(key)
-        this.value(element)
-      }
-    }
+    return this.link(value) ?? this.hash(value)
   }
 
-  /** Ruby hands the inner document to `Bunraku::Wire._load`, which may return any object. */
-  private tagged(parts: readonly Value[]): void {
+  private array(elements: readonly Value[]): string {
+    let bytes = tags.array + long(elements.length)
+    for (let index = 0; index < elements.length; index++) bytes += this.write(elements[index]!)
+    return bytes
+  }
+
+  private hash(hash: Hash): string {
+    let bytes = tags.hash + long(hash.size)
+    hash.forEach((element, key) => (bytes += this.write(key) + this.write(element)))
+    return bytes
+  }
+
+  /** Undefined for a collection that has to be written out, which is given its number here. */
+  private link(collection: Value): string | undefined {
+    const earlier = (this.collections ??= new Map()).get(collection)
+    if (earlier !== undefined && this.describer.isShared(collection)) return tags.link + long(earlier)
+    this.collections.set(collection, this.objectCount++)
+    return undefined
+  }
+
+  private numbered(bytes: string): string {
     this.objectCount++
-    this.byte(tags.user)
-    this.symbol('Bunraku::Wire')
-    this.byte(4)
-    this.reserve(4)
-    const start = (this.at += 4)
-    this.document(parts)
-    this.buffer.writeUInt32LE(this.at - start, start - 4)
+    return bytes
   }
 
-  private string(text: string): void {
-    this.reserve(7 + (text.length < 1024 ? text.length * 3 : Buffer.byteLength(text)))
-    this.objectCount++
-    const { buffer } = this
-    buffer[this.at++] = tags.ivars
-    buffer[this.at++] = tags.string
-    // The four-byte form of a length is valid for any length, so it can be filled in afterwards.
-    buffer[this.at++] = 4
-    const size = copyShortAscii(text, buffer, this.at + 4) ? text.length : buffer.write(text, this.at + 4)
-    this.at = buffer.writeUInt32LE(size, this.at) + size
-    this.long(1)
-    this.symbol('E')
-    this.byte(tags.true)
+  private newSymbol(name: string): string {
+    this.symbolCount++
+    return tags.symbol + counted(name)
   }
 
-  private integer(value: number | bigint): void {
-    if (typeof value === 'number' && Math.abs(value) < fixnumLimit) {
-      this.byte(tags.fixnum)
-      return this.long(value)
-    }
-    const words: number[] = []
-    for (let rest = BigInt(value < 0 ? -value : value); rest > 0n; rest >>= 16n) words.push(Number(rest & 0xffffn))
-    this.objectCount++
-    this.byte(tags.bignum)
-    this.byte(value < 0 ? tags.minus : tags.plus)
-    this.long(words.length)
-    this.reserve(words.length * 2)
-    for (const word of words) this.at = this.buffer.writeUInt16LE(word, this.at)
+  private firstEncoding(): string {
+    this.laterEncoding = [long(1), tags.symbolLink, long(this.symbolCount), tags.true].join('')
+    return long(1) + this.newSymbol('E') + tags.true
   }
+}
 
-  private float(value: number): void {
-    this.objectCount++
-    this.byte(tags.float)
-    this.ascii(Object.is(value, -0) ? '-0' : String(value).replace('Infinity', 'inf').replace('NaN', 'nan'))
-  }
-
-  private symbol(name: string): void {
-    const seen = this.symbols.indexOf(name)
-    this.byte(seen < 0 ? tags.symbol : tags.symbolLink)
-    if (seen >= 0) return this.long(seen)
-    this.symbols.push(name)
-    this.ascii(name)
-  }
-
-  private ascii(text: string): void {
-    this.long(text.length)
-    for (let index = 0; index < text.length; index++) this.byte(text.charCodeAt(index))
-  }
-
-  private long(value: number): void {
-    if (value >= 0 && value < 123) return this.byte(value === 0 ? 0 : value + 5)
-    this.byte(value < 0 ? 0xfc : 4)
-    this.reserve(4)
-    this.at = this.buffer.writeInt32LE(value, this.at)
-  }
-
-  private byte(value: number): void {
-    this.reserve(1)
-    this.buffer[this.at++] = value
-  }
-
-  private reserve(size: number): void {
-    if (this.at + size <= this.buffer.length) return
-    const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, this.at + size))
-    this.buffer.copy(larger, 0, 0, this.at)
-    this.buffer = larger
-  }
+/** Ruby reads this format in C, with no library to load. */
+export function writeMarshal(value: Value, describer: Describer): string {
+  return version + new Document(describer).write(value)
 }

@@ -6,7 +6,7 @@ import type { Frames } from './channel.ts'
 
 /** What Ruby said after one frame of ours, and what we went on to say. */
 interface Step {
-  readonly replies: Buffer[]
+  readonly replies: string[]
   next?: Map<string, Step>
   /** Of an opening step: the size of all that hangs from it. */
   bytes: number
@@ -26,7 +26,7 @@ export class RememberingChannel implements Frames {
   private older = new Map<string, Step>()
   private recentBytes = 0
   private state: 'between' | 'recalling' | 'listening' = 'between'
-  /** The conversation so far, each frame as Latin-1 text. */
+  /** The conversation so far. */
   private path: [frame: string, step: Step][] = []
   private recalledSteps = 0
   private recalledReplies = 0
@@ -45,28 +45,27 @@ export class RememberingChannel implements Frames {
     this.path = []
   }
 
-  send(frame: Buffer): boolean {
+  send(frame: string): boolean {
     if (this.hasStrayed) throw strayed()
     if (this.state === 'between') return this.channel.send(frame)
-    const text = frame.toString('latin1')
     if (this.state === 'recalling') {
-      const known = this.path.length === 0 ? this.opening(text) : this.path.at(-1)![1].next?.get(text)
+      const known = this.path.length === 0 ? this.opening(frame) : this.path.at(-1)![1].next?.get(frame)
       if (known) {
-        this.recalledSteps = this.path.push([text, known])
+        this.recalledSteps = this.path.push([frame, known])
         this.recalledReplies = 0
         return true
       }
       if (!this.catchUp()) return false
       this.state = 'listening'
     }
-    this.path.push([text, { replies: [], bytes: 0 }])
+    this.path.push([frame, { replies: [], bytes: 0 }])
     return this.channel.send(frame)
   }
 
-  receive(): Buffer | undefined {
+  receive(): string | undefined {
     if (this.state === 'recalling') return this.path.at(-1)![1].replies[this.recalledReplies++]
     const body = this.channel.receive()
-    if (body && this.state === 'listening') this.path.at(-1)![1].replies.push(Buffer.from(body))
+    if (body && this.state === 'listening') this.path.at(-1)![1].replies.push(body)
     return body
   }
 
@@ -89,11 +88,11 @@ export class RememberingChannel implements Frames {
   /** Brings Ruby to where the conversation is. Its callbacks have run already, so they must not run again. */
   private catchUp(): boolean {
     for (const [frame, { replies }] of this.path) {
-      if (!this.channel.send(Buffer.from(frame, 'latin1'))) return false
+      if (!this.channel.send(frame)) return false
       for (const expected of replies) {
         const reply = this.channel.receive()
         if (!reply) return false
-        if (reply.equals(expected)) continue
+        if (reply === expected) continue
         this.hasStrayed = true
         throw strayed()
       }

@@ -20,6 +20,8 @@ export class NamedHash extends LazyHash {
   constructor(
     readonly name: string,
     source: HashSource,
+    /** Entries that are sent with it, so that Ruby need not ask for them. Null says that there is no such key. */
+    readonly ahead: Hash | null = null,
   ) {
     super(source)
   }

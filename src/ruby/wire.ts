@@ -9,7 +9,7 @@ import { ClassType, ResourceType } from '../values/types/catalog-entries.ts'
 import { Type } from '../values/types/type.ts'
 import { Binary, DEFAULT, Sensitive, type RichValue, type Value } from '../values/value.ts'
 import { firstNumber, MarshalReader } from './marshal-reader.ts'
-import { MarshalWriter } from './marshal-writer.ts'
+import { writeMarshal, type Describer } from './marshal-writer.ts'
 import { NamedHash, RawString, SymbolKeyedHash } from './ruby-values.ts'
 import { typeFromText } from './type-text.ts'
 
@@ -24,12 +24,8 @@ export interface Language {
 export const noLanguage: Language = { parseType: typeFromText, isShared: () => false }
 
 /** Values to and from the bytes that the shim's `Bunraku::Wire` reads and writes. */
-export class Wire {
+export class Wire implements Describer {
   language = noLanguage
-  private readonly writer = new MarshalWriter(
-    (value) => this.describe(value),
-    (value) => this.language.isShared(value),
-  )
   /** Values that stay on this side. Ruby has a stand-in for each, which knows its number. */
   private held = new Map<Value, Value>()
   private numbers = new Map<Value, number>()
@@ -37,16 +33,16 @@ export class Wire {
   /** How often a value has been sent by its number. */
   loans = 0
 
-  encode(value: Value): Buffer {
-    return this.writer.frame(value)
+  encode(value: Value): string {
+    return writeMarshal(value, this)
   }
 
-  decode(body: Buffer): Value {
+  decode(body: string): Value {
     return new MarshalReader(body, this.build).value()
   }
 
   /** A message's first element, which can be read even where the rest cannot. */
-  kindOf(body: Buffer): number {
+  kindOf(body: string): number {
     return firstNumber(body)
   }
 
@@ -56,21 +52,15 @@ export class Wire {
     this.numbers = new Map()
   }
 
-  private hold(value: Value): number {
-    this.loans++
-    let number = this.numbers.get(value)
-    if (number === undefined) {
-      this.numbers.set(value, (number = ++this.lastNumber))
-      this.held.set(number, value)
-    }
-    return number
+  isShared(value: Value): boolean {
+    return this.language.isShared(value)
   }
 
-  private describe(value: RichValue | LazyHash | SymbolKeyedHash): readonly Value[] {
+  describe(value: RichValue | LazyHash | SymbolKeyedHash): readonly Value[] {
     if (value instanceof SymbolKeyedHash) return ['SymbolKeyed', new Hash(value), value.symbols]
     if (value instanceof NamedHash) {
       this.held.set(value.name, value)
-      return ['LazyHash', value.name]
+      return ['LazyHash', value.name, value.ahead]
     }
     if (value instanceof LazyHash) return ['LazyHash', this.hold(value)]
     if (value === DEFAULT) return ['Default']
@@ -84,6 +74,16 @@ export class Wire {
       return ['Type', this.hold(value), value instanceof AliasType ? 'TypeAlias' : value.name, value.name, null]
     }
     return ['Held', this.hold(value), value.kind, value instanceof Timespan ? value.exactText() : value.toString()]
+  }
+
+  private hold(value: Value): number {
+    this.loans++
+    let number = this.numbers.get(value)
+    if (number === undefined) {
+      this.numbers.set(value, (number = ++this.lastNumber))
+      this.held.set(number, value)
+    }
+    return number
   }
 
   private readonly build = (tag: string, [first = null, second = null]: readonly Value[]): Value => {

@@ -53,6 +53,11 @@ export class Hash {
     return this.whole().values()
   }
 
+  /** Quicker than a loop, which makes a pair of each entry. */
+  forEach(visit: (value: Value, key: Value) => unknown): void {
+    this.whole().forEach(visit)
+  }
+
   [Symbol.iterator](): IterableIterator<[Value, Value]> {
     return this.whole().entries()
   }

@@ -35,6 +35,18 @@ const cases = [
     '[1, 2.0, "Linux"]',
   ],
   [
+    "to_hash has a scope's own variables, small and large, before those around it",
+    `$a = 1 $b = 2 $c = 3 class k { $a = undef $b = false $d = [4] $e = sprintf('%0300d', 5)
+       notice(${erb('<% h = scope.to_hash %><%= [h.key?("a"), h["b"], h["c"], h["d"], h["e"].size, h.keys.grep(/^.$/)] %>')}) }
+     include k`,
+    '[false, false, 3, [4], 300, ["b", "c", "d", "e"]]',
+  ],
+  [
+    'a library that is loaded on first use is there once it has been required',
+    `notice(${erb('<% require "resolv" %><%= ["::1" =~ Resolv::IPv6::Regex, Resolv::DNS.name] %>')})`,
+    '[0, "Resolv::DNS"]',
+  ],
+  [
     'undef is unset',
     `$u = undef notice(${erb('<%= [defined?(@u), has_variable?("u"), scope.exist?("u"), scope.to_hash.key?("u")] %>')})`,
     '[nil, false, true, false]',

@@ -1,7 +1,7 @@
 import type { Callbacks } from '../../ruby/bridge.ts'
 import { NamedHash } from '../../ruby/ruby-values.ts'
 import { maybe } from '../../ruby/value-callbacks.ts'
-import { Hash } from '../../values/hash.ts'
+import { Hash, type HashSource } from '../../values/hash.ts'
 import type { Value } from '../../values/value.ts'
 import { canonicalName } from '../definitions.ts'
 import type { Body, Scope } from '../scope.ts'
@@ -42,6 +42,24 @@ function localNames(scope: Scope): string[] {
   return [...outer, ...scope.variables.keys()]
 }
 
+const plainName = /^[a-z_]\w*$/i
+const longestAhead = 200
+
+/**
+ * Templates read `scope.to_hash` in loops, and each question costs more than sending all of the scope's small values.
+ * None is sent where it matters which were read: to a trace, to `on_unresolved`, or to an answer that may be reused.
+ */
+function variablesAhead({ variables, compiler }: Scope): Hash | null {
+  if (compiler.tracer || compiler.watchesUnresolved || compiler.bridge.remembers) return null
+  const ahead = new Hash()
+  variables.forEach((value, name) => {
+    const isSmall =
+      typeof value === 'string' ? value.length <= longestAhead : value === null || typeof value !== 'object'
+    if (isSmall && plainName.test(name)) ahead.set(name, value)
+  })
+  return ahead
+}
+
 function defaultsFor(type: string, body: Body | undefined): [Value, Value][] {
   if (!body) return []
   const own = [...(body.defaults?.get(type) ?? [])].map(([name, { value }]): [Value, Value] => [name, value])
@@ -64,10 +82,11 @@ export function scopeCallbacks(ruby: RubyCode): Callbacks {
     'scope.variables': (named: ScopeName, recursive: boolean) => {
       const scope = ruby.scope(named)
       if (!recursive && scope.outer) return variablesNamed(scope, localNames(scope))
-      return new NamedHash(ruby.newName(`variables of ${named}`), {
-        get: (name) => (/^[a-z_]\w*$/i.test(name) ? (scope.lookup(name) ?? undefined) : undefined),
+      const source: HashSource = {
+        get: (name) => (plainName.test(name) ? (scope.lookup(name) ?? undefined) : undefined),
         all: () => allVariables(scope),
-      })
+      }
+      return new NamedHash(ruby.newName(`variables of ${named}`), source, variablesAhead(scope))
     },
     'scope.parent': (named: ScopeName) => {
       let scope = ruby.scope(named)

@@ -9,8 +9,12 @@ module Bunraku
     BINARY = %i[merge merge! update replace == eql? < <= > >=].freeze
     SERIALIZERS = %i[to_json to_pson to_yaml].freeze
 
-    def self.for(number)
-      {}.extend(self).tap { |hash| hash.instance_variable_set(:@lazy_number, number) }
+    # `ahead` has entries that need not be asked for, and nil for keys that are not there.
+    def self.for(number, ahead = nil)
+      hash = {}.extend(self)
+      hash.instance_variable_set(:@lazy_number, number)
+      hash.instance_variable_set(:@lazy_ahead, ahead)
+      hash
     end
 
     KEYED.each do |name|
@@ -33,7 +37,7 @@ module Bunraku
       return unless @lazy_number
 
       entries = Bridge.call('hash.all', self)
-      remove_instance_variable(:@lazy_number)
+      %i[@lazy_number @lazy_ahead].each { |name| remove_instance_variable(name) }
       replace(entries.merge(self))
     end
 
@@ -51,7 +55,7 @@ module Bunraku
     define_method(:stored?, Hash.instance_method(:key?).then { |has| proc { |key| has.bind_call(self, key) } })
 
     def fetch_entry(key)
-      found = Bridge.call('hash.get', self, key)
+      found = @lazy_ahead&.key?(key) ? [@lazy_ahead[key]].compact : Bridge.call('hash.get', self, key)
       Hash.instance_method(:store).bind_call(self, key, found[0]) unless found.empty?
     end
 

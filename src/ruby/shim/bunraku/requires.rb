@@ -14,7 +14,7 @@ module Bunraku
       Base64: 'base64', CGI: 'cgi/util', Date: 'date', DateTime: 'date', Digest: 'digest', ERB: 'erb', Etc: 'etc',
       FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', JSON: 'json', Monitor: 'monitor',
       OpenSSL: 'openssl', OpenStruct: 'ostruct', Open3: 'open3', Pathname: 'pathname', Psych: 'psych',
-      RbConfig: 'rbconfig', Resolv: 'resolv', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
+      RbConfig: 'rbconfig', Resolv: 'resolv.rb', SecureRandom: 'securerandom', Set: 'set', Shellwords: 'shellwords',
       SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket',
       TCPSocket: 'socket', UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio',
       StringScanner: 'strscan', Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib',
@@ -93,6 +93,9 @@ module Bunraku
           file = Requires.module_file(feature)
           return file ? super(file) : Requires.shim_feature(feature)
         end
+        # It is large, defines only its own constant, and is seldom used by those who ask for it. The autoload will do.
+        return false if feature == 'resolv'
+
         begin
           # A part such as uri/generic opens its library's module, and the autoload would start in the midst of it.
           library = feature[%r{\A\w+(?=/)}]

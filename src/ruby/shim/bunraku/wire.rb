@@ -20,7 +20,7 @@ module Bunraku
         when 'Default' then :default
         when 'Sensitive' then Puppet::Pops::Types::PSensitiveType::Sensitive.new(parts[0])
         when 'Binary' then Puppet::Pops::Types::PBinaryType::Binary.from_base64(parts[0])
-        when 'LazyHash' then LazyHash.for(parts[0])
+        when 'LazyHash' then LazyHash.for(*parts)
         when 'Reference' then Puppet::Resource.new(parts[0])
         when 'SymbolKeyed' then parts[0].transform_keys { |key| parts[1].include?(key) ? key.to_sym : key }
         when 'Raw' then parts[0].unpack1('m')
