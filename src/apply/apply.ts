@@ -5,10 +5,11 @@ import type { Report } from '../catalog/report.ts'
 import { outsideCaller } from '../compiler/compile.ts'
 import type { Compiler } from '../compiler/compiler.ts'
 import type { Call } from '../compiler/functions/function.ts'
-import type { Mask } from '../converge/secrets.ts'
+import type { RunLog } from '../converge/recorder.ts'
 import { Problem, warning } from '../diagnostics/diagnostic.ts'
+import type { Mask } from '../diagnostics/mask.ts'
 import type { Source } from '../diagnostics/source.ts'
-import type { Secrets } from '../hiera/secrets.ts'
+import { Secrets } from '../hiera/secrets.ts'
 import type { ServedFiles } from '../resources/file/served.ts'
 import { siteDrivers } from './drivers.ts'
 import loadParts from './parts.cts'
@@ -18,7 +19,7 @@ import { saveState } from './state-file.ts'
 
 export class Apply {
   /** Hides what eyaml has decrypted, for the catalog or for a deferred lookup. */
-  readonly mask: Mask = (text) => this.secrets.reduce((rest, secrets) => secrets.mask(rest), text)
+  private readonly mask: Mask = (text) => this.secrets.reduce((rest, secrets) => secrets.mask(rest), text)
   private readonly secrets: Secrets[] = []
   private caller: Call | undefined
   private retrieval = 0
@@ -28,12 +29,14 @@ export class Apply {
   /** Compiles, unless a saved catalog is given. */
   catalog(saved?: Source): Catalog {
     const began = performance.now()
-    const catalog = saved ? catalogFromJson(saved, (text) => this.outside().parseType(text)) : this.compile()
+    const catalog = saved ? this.read(saved) : this.compile()
     this.retrieval = (performance.now() - began) / 1000
+    const log: RunLog = this.site.log
+    log.hide?.(this.mask)
     if (!saved) {
       const { name, environment } = catalog
       const took = this.retrieval.toFixed(2)
-      this.site.log.say('notice', `Compiled catalog for ${name} in environment ${environment} in ${took} seconds`)
+      log.say('notice', `Compiled catalog for ${name} in environment ${environment} in ${took} seconds`)
     }
     return catalog
   }
@@ -92,6 +95,14 @@ export class Apply {
       // A Ruby that has died is the fault of the resources that need it, and not of this one.
       if (!(thrown instanceof Problem)) throw thrown
     }
+  }
+
+  private read(saved: Source): Catalog {
+    const catalog = catalogFromJson(saved, (text) => this.outside().parseType(text))
+    const secrets = new Secrets()
+    for (const text of catalog.decrypted ?? []) secrets.add(text)
+    this.secrets.push(secrets)
+    return catalog
   }
 
   private compile(): Catalog {

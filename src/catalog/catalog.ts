@@ -68,6 +68,8 @@ export interface Catalog {
   /** From `evaluation()` at top scope, which counts as the outermost container. */
   readonly evaluation?: Evaluation | undefined
   readonly hypothetical?: Hypothetical | undefined
+  /** From a server: the texts in it that eyaml decrypted. */
+  readonly decrypted?: readonly string[] | undefined
 }
 
 /** The `catalog_format` of its JSON. */

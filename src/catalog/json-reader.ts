@@ -139,6 +139,7 @@ function readCatalog(fields: Fields, parseType: TypeParser): Catalog {
     resources,
     edges: readEdges(fields.list('edges'), resources),
     evaluation: fields.evaluation(),
+    ...(fields.get('decrypted') !== undefined && { decrypted: fields.texts('decrypted') }),
     hypothetical: hypothetical && {
       resources: hypothetical.list('resources').map((value, index) => readResource(value, index, parseType)),
       complete: hypothetical.get('complete') === true,

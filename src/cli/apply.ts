@@ -70,7 +70,6 @@ It exits 1 if the catalog could not be applied, and otherwise 0 unless a flag as
       }
       const apply = new Apply(site)
       const catalog = apply.catalog(saved)
-      log.mask = apply.mask
       if (isOn(flags, 'write-catalog-summary')) apply.writeSummary(catalog)
       const report = await interruptibly(log, (signal) =>
         apply.run(catalog, { signal, ...(testing && { showDiff: true }) }),

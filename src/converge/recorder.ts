@@ -2,9 +2,10 @@
 import type { Report, ReportEvent, ResourceStatus } from '../catalog/report.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
+import type { Mask } from '../diagnostics/mask.ts'
 import { locate } from '../diagnostics/source.ts'
 import type { Entry } from './graph.ts'
-import { mentionsSecret, withoutSecrets, type Mask } from './secrets.ts'
+import { mentionsSecret, withoutSecrets } from './secrets.ts'
 
 export interface Progress {
   readonly done: number
@@ -19,6 +20,8 @@ export interface RunLog extends Log {
   progress?(progress: Progress): void
   /** A unified diff that belongs to the message just said. */
   diff?(level: LogLevel, text: string): void
+  /** For all that is said from now on. Providers and module code say things too, and do so past the engine. */
+  hide?(mask: Mask): void
 }
 
 /** In characters. A server refuses a report that is too large, and with it all else that the report says. */
@@ -42,12 +45,12 @@ export class Recorder {
   }
 
   open(entry: Entry): ResourceStatus {
-    const { tags, at, resource } = entry
+    const { at, resource } = entry
     const status: ResourceStatus = {
       type: resource.type,
       title: this.mask(resource.title),
       at: at && locate(at),
-      tags,
+      tags: this.tagsOf(entry),
       containers: this.containersOf(entry),
       time: Date.now(),
       events: [],
@@ -111,6 +114,16 @@ export class Recorder {
     return this.mask(withoutSecrets(text, resource))
   }
 
+  /** A title becomes a tag, in lower case, of its resource and of all that this contains. */
+  private tagsOf(entry: Entry): readonly string[] {
+    let { tags } = entry
+    for (let named: Entry | undefined = entry; named; named = named.containers[0]) {
+      const { title } = named.resource
+      if (this.mask(title) !== title) tags = tags.filter((tag) => !title.toLowerCase().includes(tag))
+    }
+    return tags
+  }
+
   private nameOf({ reference }: Entry, property?: string): string {
     // A tidy's changes are named for the paths that it removes.
     const separator = property?.startsWith('/') ? ' ' : '/'
@@ -119,7 +132,7 @@ export class Recorder {
 
   private keep(entry: Entry, level: LogLevel, message: string, property: string | undefined): void {
     if (level === 'debug') return
-    const { tags, at } = entry
+    const [tags, at] = [this.tagsOf(entry), entry.at]
     const source = ['', ...this.containersOf(entry), this.nameOf(entry, property)].join('/')
     this.report.logs.push({ level, message, source, tags, time: Date.now(), at: at && locate(at) })
   }

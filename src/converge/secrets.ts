@@ -1,5 +1,5 @@
 import type { Resource } from '../catalog/catalog.ts'
-import type { Diagnostic } from '../diagnostics/diagnostic.ts'
+import type { Mask } from '../diagnostics/mask.ts'
 import { locate, type Place } from '../diagnostics/source.ts'
 import { redacted } from '../diagnostics/wording.ts'
 import { Deferred } from '../values/deferred.ts'
@@ -26,15 +26,6 @@ export function holdsSensitive(value: Value): boolean {
   return collect(value, false, []).length > 0
 }
 
-export type Mask = (text: string) => string
-
-export const unmasked: Mask = (text) => text
-
-export function masked(fault: Diagnostic, mask: Mask): Diagnostic {
-  const notes = fault.notes?.map((note) => ({ ...note, message: mask(note.message) }))
-  return { ...fault, message: mask(fault.message), help: fault.help && mask(fault.help), notes }
-}
-
 /** A second line of defence, for a provider or a program that repeats what it was given. */
 export function withoutSecrets(text: string, resource: Resource): string {
   // The lines of a key may be repeated one at a time.
@@ -45,9 +36,12 @@ export function withoutSecrets(text: string, resource: Resource): string {
     .reduce((rest, line) => rest.replaceAll(line, redacted), text)
 }
 
+/** Every string among a resource's parameters, at any depth. */
+export const textsOf = ({ parameters }: Resource): string[] => collect([...parameters.values()], true, [])
+
 /** Whether any plain text among a resource's parameters is changed by a mask. */
-export function mentionsSecret({ parameters }: Resource, mask: Mask): boolean {
-  return collect([...parameters.values()], true, []).some((text) => mask(text) !== text)
+export function mentionsSecret(resource: Resource, mask: Mask): boolean {
+  return textsOf(resource).some((text) => mask(text) !== text)
 }
 
 /** A resource's lines may spell out its secrets, so they are named and not quoted. */

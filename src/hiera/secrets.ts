@@ -1,4 +1,5 @@
 import { Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { masked } from '../diagnostics/mask.ts'
 import { redacted } from '../diagnostics/wording.ts'
 import { Hash } from '../values/hash.ts'
 import { doubleQuote, quote } from '../values/print.ts'
@@ -10,7 +11,9 @@ import { isArray, Sensitive, type Value } from '../values/value.ts'
 /** The engine refuses a pattern with a very long run of text, such as a key store in base64. */
 const maxInPattern = 1000
 
-function maskOf(secrets: readonly string[]): (text: string) => string {
+type Replace = (text: string, by: (found: string) => string) => string
+
+function replacerOf(secrets: readonly string[]): Replace {
   const lines = secrets.flatMap((secret) => secret.split('\n').map((line) => line.trim())).filter(Boolean)
   const written = lines.flatMap((line) => [line, quote(line).slice(1, -1), doubleQuote(line).slice(1, -1)])
   const forms = [...new Set(written)].sort((a, b) => b.length - a.length)
@@ -20,17 +23,21 @@ function maskOf(secrets: readonly string[]): (text: string) => string {
     return form.length < 4 ? `(?<!\\w)${literal}(?!\\w)` : literal
   })
   const pattern = new RegExp(literals.join('|') || '(?!)', 'g')
-  return (text) => long.reduce((rest, form) => rest.replaceAll(form, redacted), text).replace(pattern, redacted)
+  return (text, by) => long.reduce((rest, form) => rest.replaceAll(form, by), text).replace(pattern, by)
 }
 
 /** The values of one compile that hold decrypted text. To Puppet code they are ordinary values. */
 export class Secrets {
   private readonly values = new Set<Value>()
-  private masking: { readonly size: number; readonly mask: (text: string) => string } | undefined
+  private replacer: { readonly size: number; readonly replace: Replace } | undefined
 
   add<T extends Value>(value: T): T {
     if (value !== '' && value !== null) this.values.add(value)
     return value
+  }
+
+  get isEmpty(): boolean {
+    return this.values.size === 0
   }
 
   has(value: Value): boolean {
@@ -38,7 +45,7 @@ export class Secrets {
   }
 
   within(value: Value): boolean {
-    if (this.values.size === 0) return false
+    if (this.isEmpty) return false
     if (this.values.has(value)) return true
     if (isArray(value)) return value.some((element) => this.within(element))
     return value instanceof Hash && [...value].some((entry) => this.within(entry))
@@ -56,21 +63,23 @@ export class Secrets {
 
   /** A text with each secret taken out, and each line of one. A very short one counts only as a whole word. */
   mask(text: string): string {
-    if (this.values.size === 0) return text
-    if (this.masking?.size !== this.values.size) this.masking = { size: this.values.size, mask: maskOf(this.texts()) }
-    return this.masking.mask(text)
+    return this.replace(text, () => redacted)
+  }
+
+  /** What `mask` would take out of these texts. */
+  foundIn(texts: Iterable<string>): string[] {
+    const all = new Set<string>()
+    for (const text of texts) this.replace(text, (found) => (all.add(found), redacted))
+    return [...all]
   }
 
   maskDiagnostic(diagnostic: Diagnostic): Diagnostic {
-    if (this.values.size === 0) return diagnostic
-    const { message, help, notes } = diagnostic
-    const masked = notes?.map((note) => ({ ...note, message: this.mask(note.message) }))
-    return { ...diagnostic, message: this.mask(message), help: help && this.mask(help), notes: masked }
+    return this.isEmpty ? diagnostic : masked(diagnostic, (text) => this.mask(text))
   }
 
   /** What to rethrow: a Problem without secrets. */
   maskThrown(thrown: unknown): unknown {
-    if (!(thrown instanceof Problem) || this.values.size === 0) return thrown
+    if (!(thrown instanceof Problem) || this.isEmpty) return thrown
     return new Problem(thrown.diagnostics.map((diagnostic) => this.maskDiagnostic(diagnostic)))
   }
 
@@ -80,6 +89,13 @@ export class Secrets {
     if (this.values.has(value)) return new Sensitive(value)
     if (isArray(value)) return value.map((element) => this.hide(element))
     return new Hash([...(value as Hash)].map(([key, element]) => [this.hide(key), this.hide(element)]))
+  }
+
+  private replace(text: string, by: (found: string) => string): string {
+    const { size } = this.values
+    if (size === 0) return text
+    if (this.replacer?.size !== size) this.replacer = { size, replace: replacerOf(this.texts()) }
+    return this.replacer.replace(text, by)
   }
 }
 

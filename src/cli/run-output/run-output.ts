@@ -1,8 +1,8 @@
 // What a run shows besides its messages: diffs, and a line of progress that gets out of their way.
 import type { Progress, RunLog } from '../../converge/recorder.ts'
-import { masked, unmasked, type Mask } from '../../converge/secrets.ts'
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../../diagnostics/log.ts'
+import { masked, unmasked, type Mask } from '../../diagnostics/mask.ts'
 import type { Style } from '../style.ts'
 import type { Terminal } from '../terminal.ts'
 
@@ -15,13 +15,16 @@ const harmless = (text: string): string =>
   text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
 
 export class RunOutput implements RunLog {
-  /** Module code may say things during a run too, and does so past the engine. */
-  mask: Mask = unmasked
+  private mask = unmasked
   private animated: boolean | undefined
   private drawn = false
   private drawnAt = 0
 
   constructor(private readonly terminal: Terminal) {}
+
+  hide(mask: Mask): void {
+    this.mask = mask
+  }
 
   say(level: LogLevel, message: string, source?: string): void {
     if (this.terminal.shows(level)) this.clear()

@@ -18,7 +18,7 @@ import { portable } from '../../review/fleet/portable.ts'
 import { packCatalog } from '../../store/catalogs/pack.ts'
 import { Hash } from '../../values/hash.ts'
 import { toJson } from '../../values/json.ts'
-import { deliverable } from './delivery.ts'
+import { decryptedField, deliverable } from './delivery.ts'
 import type { CompiledCatalog, CompileJob, CompileOutcome, CompileQuestion } from './job.ts'
 import { faultsForPuppet } from './puppet-check.ts'
 import { sourcedResources } from './sourced.ts'
@@ -91,12 +91,14 @@ export class Worker {
     const { code, compiler } = this.begin(job, log)
     const catalog = code.compile(compiler, { version: release.configVersion, codeId: job.isStatic ? release.id : null })
     const faults = job.forPuppet ? faultsForPuppet(catalog, compiler) : []
-    if (faults.length > 0) throw compiler.hiera.session.secrets.maskThrown(new Problem(faults))
+    const { secrets } = compiler.hiera.session
+    if (faults.length > 0) throw secrets.maskThrown(new Problem(faults))
     const { bytes, packed } = packCatalog(catalog, compiler, (file) => asDeployed(file, release.folder))
     const sourced = job.isStatic ? sourcedResources(catalog) : []
     const metadata = sourced.length > 0 ? this.ask({ kind: 'metadata', sourced }) : ''
+    const decrypted = job.forPuppet ? '' : decryptedField(catalog, secrets)
     return {
-      body: deliverable(bytes, metadata, accepted),
+      body: deliverable(bytes, metadata + decrypted, accepted),
       packed,
       intent: compiler.intended && toJson(nodeHash(compiler.intended)),
     }
