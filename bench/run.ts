@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import * as os from 'node:os'
 import * as path from 'node:path'
-import { which } from '../src/host/process.ts'
+import { which } from '../src/host/programs.ts'
 import { jobs, workerName } from './jobs.ts'
 
 const shared = path.join(import.meta.dirname, '../../shared')

@@ -8,7 +8,7 @@ import * as os from 'node:os'
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gunzipSync } from 'node:zlib'
-import { killFamily } from '../src/host/process.ts'
+import { killFamily } from '../src/host/process-table.ts'
 import { env, treeCpuSeconds, treeMemory } from './measure.ts'
 
 const warmUp = 75

@@ -4,8 +4,8 @@ import { spawn, type ChildProcess } from 'node:child_process'
 import type { Settings } from '../code/settings/settings.ts'
 import { error } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
-import { pause, timerMilliseconds } from '../host/pause.ts'
-import { killFamily } from '../host/process.ts'
+import { pause, secondsSince, timerMilliseconds } from '../host/pause.ts'
+import { killFamily } from '../host/process-table.ts'
 
 /** How long a run that has passed its `runtimeout` is given to stop by itself. */
 const graceSeconds = 60
@@ -50,7 +50,7 @@ export class Daemon {
       await this.runOnce(settings.get('runtimeout'))
       settings = this.reread()
       const interval = Math.max(settings.get('runinterval'), shortestInterval)
-      await pause(interval - (((performance.now() - began) / 1000) % interval), this.alarm.signal)
+      await pause(interval - (secondsSince(began) % interval), this.alarm.signal)
     }
     for (const [name, handler] of Object.entries(handlers)) process.off(name, handler)
   }

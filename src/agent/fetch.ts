@@ -4,6 +4,7 @@ import { Site } from '../apply/site.ts'
 import type { Catalog } from '../catalog/catalog.ts'
 import { error, Problem, problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { Source } from '../diagnostics/source.ts'
+import { secondsSince } from '../host/pause.ts'
 import { Hash } from '../values/hash.ts'
 import { toJson } from '../values/json.ts'
 import { complaintOf, Unreachable, type Connection, type Reply } from './connection.ts'
@@ -206,7 +207,7 @@ export class Fetch {
     try {
       return await work()
     } finally {
-      this.run.phases[phase] = (this.run.phases[phase] ?? 0) + (performance.now() - began) / 1000
+      this.run.phases[phase] = (this.run.phases[phase] ?? 0) + secondsSince(began)
     }
   }
 }

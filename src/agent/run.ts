@@ -5,7 +5,7 @@ import { writeReportFiles } from '../apply/report-files.ts'
 import { emptyReport, recordFaults, recordPhases, runPlan, validPlan } from '../apply/run-catalog.ts'
 import { reportJson } from '../catalog/report-shapes.ts'
 import type { Delivery, Report } from '../catalog/report.ts'
-import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
+import { error, faultsOf, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { pause } from '../host/pause.ts'
 import type { Address } from '../host/proxy.ts'
 import { takeRunLock } from '../host/run-lock.ts'
@@ -98,7 +98,7 @@ class AgentRun {
         }
         this.problem = isAbsent ? 'unreachable' : thrown instanceof CompileFailed ? 'compile_failed' : 'invalid'
         // Not even a fault of our own, over a reply that nobody foresaw, may keep the last good set from running.
-        this.fail(thrown instanceof Problem ? thrown.diagnostics : [error('internal', String(thrown))])
+        this.fail(faultsOf(thrown))
         break
       }
     }

@@ -10,6 +10,7 @@ import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Mask } from '../diagnostics/mask.ts'
 import type { Source } from '../diagnostics/source.ts'
 import { Secrets } from '../hiera/secrets.ts'
+import { secondsSince } from '../host/pause.ts'
 import type { ServedFiles } from '../resources/file/served.ts'
 import { siteDrivers } from './drivers.ts'
 import loadParts from './parts.cts'
@@ -30,7 +31,7 @@ export class Apply {
   catalog(saved?: Source): Catalog {
     const began = performance.now()
     const catalog = saved ? this.read(saved) : this.compile()
-    this.retrieval = (performance.now() - began) / 1000
+    this.retrieval = secondsSince(began)
     const log: RunLog = this.site.log
     log.hide?.(this.mask)
     if (!saved) {

@@ -5,7 +5,8 @@ import * as path from 'node:path'
 import type { ExportedSettings, Settings } from '../code/settings/settings.ts'
 import type { AskFleet, FleetQuestion } from '../compiler/fleet.ts'
 import { problem, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
-import { describeEnding, query } from '../host/process.ts'
+import { query } from '../host/process.ts'
+import { describeEnding } from '../host/tools.ts'
 import { storeFile } from '../store/store-file.ts'
 
 export interface LinkRequest {

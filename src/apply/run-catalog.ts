@@ -9,8 +9,10 @@ import { error, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
 import { masked } from '../diagnostics/mask.ts'
 import { locate } from '../diagnostics/source.ts'
-import { describeEnding, run, shell } from '../host/process.ts'
+import { secondsSince } from '../host/pause.ts'
+import { run, shell } from '../host/process.ts'
 import { takeRunLock, type LockOptions } from '../host/run-lock.ts'
+import { describeEnding } from '../host/tools.ts'
 import { StoredCheckTimes } from './check-times.ts'
 import { OwedRefreshes } from './owed-refreshes.ts'
 import { writeReportFiles, type ReportPaths } from './report-files.ts'
@@ -29,8 +31,6 @@ export interface RunCatalogOptions
 }
 
 type Subject = Pick<Catalog, 'name' | 'environment' | 'version' | 'uuid' | 'codeId'>
-
-const secondsSince = (start: number): number => (performance.now() - start) / 1000
 
 export function emptyReport({ name, environment, version, uuid, codeId }: Subject, noop: boolean): Report {
   return {

@@ -3,7 +3,8 @@ import * as path from 'node:path'
 import { diskFiles, readSource } from '../code/files.ts'
 import { Problem, warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
-import { isExecutable, run } from '../host/process.ts'
+import { run } from '../host/process.ts'
+import { isExecutable } from '../host/programs.ts'
 import type { SigningRequest } from './request-checks.ts'
 
 const policySeconds = 30

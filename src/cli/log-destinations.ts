@@ -3,7 +3,8 @@ import * as fs from 'node:fs'
 import * as path from 'node:path'
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../diagnostics/log.ts'
-import { missingProgram, query } from '../host/process.ts'
+import { query } from '../host/process.ts'
+import { missingProgram } from '../host/programs.ts'
 import type { Destination, Terminal } from './terminal.ts'
 
 function syslog(): Destination {

@@ -1,6 +1,7 @@
 // Lambdas, and functions written in Puppet.
 import { problem } from '../diagnostics/diagnostic.ts'
 import type { Span } from '../diagnostics/source.ts'
+import { argumentCount } from '../diagnostics/wording.ts'
 import type { FunctionDefinition, LambdaExpression, Parameter } from '../syntax/tree.ts'
 import { ArrayType } from '../values/types/collections.ts'
 import { describeMismatch } from '../values/types/mismatch.ts'
@@ -76,13 +77,8 @@ class Closure implements Lambda {
   private bind(args: readonly Value[], scope: Scope): void {
     const { parameters } = this.code
     if (args.length < this.minArguments || args.length > this.maxArguments) {
-      const { minArguments: least, maxArguments: most } = this
-      const wanted = least === most ? `${least}` : most === Infinity ? `at least ${least}` : `${least} to ${most}`
-      throw this.fault(
-        'wrong-arguments',
-        `it takes ${wanted} argument${most === 1 ? '' : 's'}, not ${args.length}`,
-        this.code,
-      )
+      const wanted = argumentCount(this.minArguments, this.maxArguments)
+      throw this.fault('wrong-arguments', `it takes ${wanted}, not ${args.length}`, this.code)
     }
     for (let index = 0; index < parameters.length; index++) {
       const parameter = parameters[index]!

@@ -14,3 +14,12 @@ export function diagnosticsOf(thrown: unknown): readonly Diagnostic[] {
   if (thrown instanceof Problem) return thrown.diagnostics
   return [error('resource-failed', thrown instanceof Error ? thrown.message : String(thrown))]
 }
+
+/** Undefined for a resource that has all its values. */
+export function marksOf({ resource: { unresolved } }: Entry): Diagnostic[] | undefined {
+  if (!unresolved?.length) return undefined
+  return [...new Map(unresolved.map(({ name, at }) => [name, at]))].map(([name, at]) => {
+    const notes = at && [{ message: `${name} is read here`, at }]
+    return error('unresolved-value', `${name} has no value`, undefined, { notes })
+  })
+}

@@ -41,6 +41,11 @@ export class Refreshes {
 
   constructor(private readonly ledger: RefreshLedger | undefined) {}
 
+  /** Whether a refresh can be owed to a later run. */
+  get hasLedger(): boolean {
+    return this.ledger !== undefined
+  }
+
   signalsAt(step: Step): Signals {
     return this.heard.get(step) ?? silence
   }

@@ -3,18 +3,20 @@ import type { Report, SkipReason } from '../catalog/report.ts'
 import { coreTypeNames } from '../catalog/types/index.ts'
 import { error, problem, warning, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { unmasked, type Mask } from '../diagnostics/mask.ts'
+import { secondsSince } from '../host/pause.ts'
 import { ReadsUnknown, type ManagedResource } from '../resources/contract.ts'
 import { inspect } from '../values/print.ts'
+import { answerSignals } from './answer-signals.ts'
 import type { CatalogIndex } from './catalog-index.ts'
 import { resolveDeferred, type Resolver } from './deferred.ts'
-import { diagnosticsOf } from './faults.ts'
+import { diagnosticsOf, marksOf } from './faults.ts'
 import type { Entry, Step } from './graph.ts'
 import { parseProbeOutput } from './module-protocol.ts'
 import type { Plan } from './plan.ts'
 import { dataFileReader, ProbeValues, Unpublished } from './probe-values.ts'
 import { Readiness } from './readiness.ts'
 import { Recorder, type RunLog } from './recorder.ts'
-import { mergeCauses, Refreshes, silence, type RefreshLedger, type Signals } from './refreshes.ts'
+import { mergeCauses, Refreshes, silence, type RefreshLedger } from './refreshes.ts'
 import { Selection, type SelectionOptions } from './selection.ts'
 import { Stoppages } from './stoppages.ts'
 import { Traversal } from './traversal.ts'
@@ -159,7 +161,7 @@ class Run implements Surroundings {
     let unresolved: readonly Diagnostic[] | undefined
     try {
       if (!this.applies(entry)) return
-      if (!this.selection.leavesOut(entry)) unresolved = this.marksOf(entry)
+      if (!this.selection.leavesOut(entry)) unresolved = marksOf(entry)
     } catch (thrown) {
       if (this.stoppages.of(entry.start)) return
       if (thrown instanceof Unpublished) unresolved = [unpublished(thrown)]
@@ -197,7 +199,7 @@ class Run implements Surroundings {
       } else this.giveUp(visit, thrown)
     }
     const signals = this.refreshes.signalsAt(entry.start)
-    if (signals !== silence || managed?.refresh) await this.answer(visit, managed, signals)
+    if (signals !== silence || managed?.refresh) await answerSignals(visit, managed, signals, this.refreshes)
     else this.refreshes.close(entry, false)
     if (managed) {
       this.selection.checked(entry)
@@ -205,7 +207,7 @@ class Run implements Surroundings {
     }
     if (visit.hasFailed) this.stoppages.failed(entry)
     this.refreshes.send(entry.start, visit.signals)
-    visit.status.seconds = (performance.now() - began) / 1000
+    visit.status.seconds = secondsSince(began)
     return true
   }
 
@@ -231,7 +233,7 @@ class Run implements Surroundings {
       this.recorder.withdraw()
       return true
     }
-    const notes = this.marksOf(other)?.flatMap((mark) => mark.notes ?? [{ message: mark.message }])
+    const notes = marksOf(other)?.flatMap((mark) => mark.notes ?? [{ message: mark.message }])
     const help = other.isMarked ? undefined : 'The probe that gives that value is ordered after this resource.'
     this.leaveUnresolved(visit, [error('unresolved-value', message, undefined, { notes, help })])
     return false
@@ -272,7 +274,7 @@ class Run implements Surroundings {
       visit.say('info', 'left alone because apply_if is false')
       return 'apply_if'
     }
-    const marks = this.marksOf(entry)
+    const marks = marksOf(entry)
     if (marks) {
       this.leaveUnresolved(visit, marks)
       return visit.status.skipped
@@ -288,14 +290,6 @@ class Run implements Surroundings {
     if (value === false) this.stoppages.leaveAlone(entry)
     else if (value !== true) throw problem('invalid-value', `'apply_if' expects true or false, got ${inspect(value)}`)
     return value
-  }
-
-  private marksOf({ resource: { unresolved } }: Entry): Diagnostic[] | undefined {
-    if (!unresolved?.length) return undefined
-    return [...new Map(unresolved.map(({ name, at }) => [name, at]))].map(([name, at]) => {
-      const notes = at && [{ message: `${name} is read here`, at }]
-      return error('unresolved-value', `${name} has no value`, undefined, { notes })
-    })
   }
 
   private leaveUnresolved(visit: Visit, faults: readonly Diagnostic[]): void {
@@ -315,25 +309,6 @@ class Run implements Surroundings {
       visit.say(malformed ? 'warning' : 'info', `line ${line} of its output was ignored: ${why}`)
     }
     for (const value of values) this.probed.publish(value)
-  }
-
-  /** Delivers the refresh that a resource is due, or leaves it owed. `managed` is absent where it was not evaluated. */
-  private async answer(visit: Visit, managed: ManagedResource | undefined, signals: Signals): Promise<void> {
-    const { entry } = visit
-    const { changed, pending, withheld } = signals
-    const debt = this.refreshes.debtOf(entry)
-    const due = changed.length > 0 || debt !== undefined
-    if (managed?.refresh && (due || pending.length > 0)) {
-      if (changed.length > 0) await visit.refresh(managed, changed, true)
-      else if (debt !== undefined) await visit.refresh(managed, [debt], true, ' in an earlier run')
-      else await visit.refresh(managed, pending, false)
-      if (due && !visit.noop) return this.refreshes.delivered(entry)
-    }
-    const remains = !visit.noop && (withheld.length > 0 || (!managed && changed.length > 0))
-    this.refreshes.close(entry, remains)
-    if (remains && this.options.ledger && this.refreshes.canRefresh(entry)) {
-      visit.say('info', 'its refresh is owed to a later run')
-    }
   }
 }
 

@@ -1,6 +1,7 @@
 import { error, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Source } from '../diagnostics/source.ts'
-import { commandFailed, run } from '../host/process.ts'
+import { run } from '../host/process.ts'
+import { commandFailed } from '../host/tools.ts'
 import { rubyFlags, shimFile } from '../ruby/locate.ts'
 
 const timeLimitSeconds = 300

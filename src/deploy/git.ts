@@ -5,7 +5,8 @@ import * as path from 'node:path'
 import type { Settings } from '../code/settings/settings.ts'
 import { withoutCredentials } from '../diagnostics/credentials.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
-import { commandFailed, run } from '../host/process.ts'
+import { run } from '../host/process.ts'
+import { commandFailed } from '../host/tools.ts'
 import type { Checkout, Origin } from './source.ts'
 
 /** A deploy is often run by a hook of git, which points these at the repository that was pushed to. */

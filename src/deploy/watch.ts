@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { error, Problem } from '../diagnostics/diagnostic.ts'
 import { MemoryLog } from '../diagnostics/log.ts'
+import { secondsSince } from '../host/pause.ts'
 import { deploy, type DeployOptions } from './deploy.ts'
 import { gather } from './gather.ts'
 import { remoteHeads } from './git.ts'
@@ -94,7 +95,7 @@ class Watcher implements Watch {
     const { options, deployed, retries, previous, interval } = this
     const began = performance.now()
     const look = (this.previous = await lookAt(options))
-    const took = (performance.now() - began) / 1000
+    const took = secondsSince(began)
     const isChanged = (name: string): boolean => look.get(name) !== deployed.get(name)
     // A commit is whole. A folder must look the same twice running.
     const isSettled = (name: string): boolean =>

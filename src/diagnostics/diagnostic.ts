@@ -50,3 +50,7 @@ export class Problem extends Error {
 export function problem(code: string, message: string, at?: Place, details?: Details): Problem {
   return new Problem([error(code, message, at, details)])
 }
+
+/** Of whatever was thrown, where the work must go on. Anything but a Problem is a bug of ours. */
+export const faultsOf = (thrown: unknown): readonly Diagnostic[] =>
+  thrown instanceof Problem ? thrown.diagnostics : [error('internal', `A fault in bunraku: ${String(thrown)}`)]

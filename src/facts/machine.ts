@@ -1,5 +1,6 @@
 import * as fs from 'node:fs'
-import { query, which } from '../host/process.ts'
+import { query } from '../host/process.ts'
+import { which } from '../host/programs.ts'
 
 /** No fact is worth holding a run up for longer. */
 const programSeconds = 10

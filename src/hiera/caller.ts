@@ -44,3 +44,12 @@ export function withVariables(caller: Caller, variable: Caller['variable']): Cal
     parseType: (text) => caller.parseType(text),
   }
 }
+
+/** The three variables that only version 3 has. */
+export function withCallingClass(caller: Caller): Caller {
+  return withVariables(caller, (name) => {
+    if (name === 'calling_module') return caller.variable('module_name') ?? null
+    if (name === 'calling_class') return caller.className ?? null
+    return name === 'calling_class_path' ? (caller.className?.replaceAll('::', '/') ?? null) : caller.variable(name)
+  })
+}

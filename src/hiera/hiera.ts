@@ -1,12 +1,13 @@
+import type { Traced } from '../data/traced.ts'
 import { Problem, problem } from '../diagnostics/diagnostic.ts'
 import type { Place } from '../diagnostics/source.ts'
 import { Hash } from '../values/hash.ts'
 import { toText } from '../values/print.ts'
 import { isArray, type Value } from '../values/value.ts'
-import { Dependencies, withVariables, type Caller } from './caller.ts'
+import { Dependencies, withCallingClass, type Caller } from './caller.ts'
 import type { DataSource } from './data-source.ts'
 import { Explanation } from './explanation.ts'
-import { digOnce, moduleOfKey, splitKey, type Segment } from './key.ts'
+import { dig, moduleOfKey, parseKey, type Key } from './key.ts'
 import type { Layer, Resolved } from './layer.ts'
 import { Layers } from './layers.ts'
 import { checkModuleOptions, LookupOptions, type KeyOptions } from './lookup-options.ts'
@@ -15,7 +16,6 @@ import { Search, type StandIns } from './search.ts'
 import { Session, type HieraOptions } from './session.ts'
 import { firstFound, type Strategy } from './strategy.ts'
 import { withoutSymbols } from './symbols.ts'
-import { partOf, type Traced } from '../data/traced.ts'
 
 export type { HieraOptions }
 
@@ -34,12 +34,6 @@ export interface Found {
   readonly secret: boolean
   /** Written as `:undef`, which unlike a null outweighs the default of a class's parameter. */
   readonly isUndef?: boolean
-}
-
-interface Key {
-  readonly text: string
-  readonly root: string
-  readonly segments: readonly Segment[]
 }
 
 interface CachedOptions {
@@ -289,36 +283,9 @@ export class Hiera {
 const chooserOf = (options: KeyOptions | undefined): Explanation['chosenBy'] =>
   options?.merge ? 'lookup_options' : 'default'
 
-function parseKey(text: string): Key {
-  const segments = splitKey(text)
-  const root = segments?.[0]
-  if (typeof root === 'string') return { text, root, segments: segments! }
-  const help =
-    'Dots separate the parts of a key. Put quotes round a part that holds a dot or starts the key with a number.'
-  throw problem('hiera-bad-key', `'${text}' cannot be read as a key`, undefined, { help })
-}
-
 function mayHave(layers: readonly Resolved[], root: string): boolean {
   for (const { sources } of layers) {
     for (const level of sources) for (const source of level) if (!source.peek || source.peek(root)) return true
   }
   return false
-}
-
-function dig(whole: Traced | undefined, { text, segments }: Key): Traced | undefined {
-  let found = whole
-  for (let index = 1; found && index < segments.length; index++) {
-    const value = digOnce(found.value, segments[index]!, text)
-    found = value === undefined ? undefined : partOf(found, segments[index]!, value)
-  }
-  return found
-}
-
-/** The three variables that only version 3 has. */
-function withCallingClass(caller: Caller): Caller {
-  return withVariables(caller, (name) => {
-    if (name === 'calling_module') return caller.variable('module_name') ?? null
-    if (name === 'calling_class') return caller.className ?? null
-    return name === 'calling_class_path' ? (caller.className?.replaceAll('::', '/') ?? null) : caller.variable(name)
-  })
 }

@@ -1,3 +1,4 @@
+import { partOf, type Traced } from '../data/traced.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import { Hash } from '../values/hash.ts'
 import { isArray, type Value } from '../values/value.ts'
@@ -35,4 +36,28 @@ export function digOnce(value: Value, segment: Segment, key: string): Value | un
 export function moduleOfKey(root: string): string | undefined {
   const end = root.indexOf('::')
   return end > 0 ? root.slice(0, end) : undefined
+}
+
+export interface Key {
+  readonly text: string
+  readonly root: string
+  readonly segments: readonly Segment[]
+}
+
+export function parseKey(text: string): Key {
+  const segments = splitKey(text)
+  const root = segments?.[0]
+  if (typeof root === 'string') return { text, root, segments: segments! }
+  const help =
+    'Dots separate the parts of a key. Put quotes round a part that holds a dot or starts the key with a number.'
+  throw problem('hiera-bad-key', `'${text}' cannot be read as a key`, undefined, { help })
+}
+
+export function dig(whole: Traced | undefined, { text, segments }: Key): Traced | undefined {
+  let found = whole
+  for (let index = 1; found && index < segments.length; index++) {
+    const value = digOnce(found.value, segments[index]!, text)
+    found = value === undefined ? undefined : partOf(found, segments[index]!, value)
+  }
+  return found
 }

@@ -16,3 +16,6 @@ export function pause(seconds: number, signal: AbortSignal | undefined): Promise
     signal?.addEventListener('abort', wake)
   })
 }
+
+/** `start` is as `performance.now()` counts. */
+export const secondsSince = (start: number): number => (performance.now() - start) / 1000

@@ -37,3 +37,24 @@ export function familyOf(leader: number): number[] {
   for (const member of family) for (const { pid, parent } of table) if (parent === member) family.add(pid)
   return [...family]
 }
+
+const graceMilliseconds = 1000
+
+export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal)
+    } catch {
+      // It has ended already.
+    }
+  }
+}
+
+export async function killFamily(leader: number): Promise<void> {
+  const family = familyOf(leader)
+  signalAll([-leader, ...family], 'SIGTERM')
+  for (let waited = 0; waited < graceMilliseconds && familyOf(leader).length > 0; waited += 20) {
+    await new Promise((resolve) => setTimeout(resolve, 20))
+  }
+  signalAll([-leader, ...family, ...familyOf(leader)], 'SIGKILL')
+}

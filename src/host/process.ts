@@ -1,11 +1,12 @@
 // Running programs. A command is always a list of words: only `shell()` hands text to a shell.
 import * as fs from 'node:fs'
-import { withoutCredentials } from '../diagnostics/credentials.ts'
 import { problem } from '../diagnostics/diagnostic.ts'
 import childProcess from '../ruby/child-process.cts'
 import { withinDeadline } from './deadline.ts'
+import { openOutputFile, readTail } from './output-file.ts'
 import { timerMilliseconds } from './pause.ts'
-import { familyOf } from './process-table.ts'
+import { familyOf, killFamily, signalAll } from './process-table.ts'
+import { which } from './programs.ts'
 
 export interface Identity {
   readonly uid?: number | undefined
@@ -53,39 +54,7 @@ export interface QueryResult extends Ending {
   readonly stderr: string
 }
 
-/** Of longer output, only the end is kept. */
-export const maxOutputBytes = 16 * 1024 * 1024
-
 const maxAnswerBytes = 256 * 1024 * 1024
-
-const systemFolders = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
-const graceMilliseconds = 1000
-
-export function isExecutable(path: string): boolean {
-  try {
-    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return false
-    fs.accessSync(path, fs.constants.X_OK)
-    return true
-  } catch {
-    return false
-  }
-}
-
-/** Our PATH and then the system's folders, which cron leaves out of it. */
-function programFolders(): string[] {
-  return [...new Set([...(process.env.PATH ?? '').split(':').filter(Boolean), ...systemFolders])]
-}
-
-export function which(program: string, folders: readonly string[] = programFolders()): string | undefined {
-  if (program.startsWith('/')) return isExecutable(program) ? program : undefined
-  for (const folder of folders) if (isExecutable(`${folder}/${program}`)) return `${folder}/${program}`
-  return undefined
-}
-
-/** Why a provider that needs this program cannot work, if that is so. */
-export function missingProgram(program: string): string | undefined {
-  return which(program) ? undefined : `The program '${program}' is not installed`
-}
 
 export function shell(line: string): string[] {
   return ['/bin/sh', '-c', line]
@@ -103,16 +72,6 @@ function locate(program: string): string {
 
 function cannotStart(program: string, error: Error): Error {
   return problem('command-not-started', `Could not start '${program}': ${(error as NodeJS.ErrnoException).code}`)
-}
-
-function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
-  for (const pid of pids) {
-    try {
-      process.kill(pid, signal)
-    } catch {
-      // It has ended already.
-    }
-  }
 }
 
 /** Asks a program something and waits for the answer, in the C locale. For programs that leave nothing running. */
@@ -137,52 +96,6 @@ export function query([program, ...args]: readonly string[], options: QueryOptio
     throw problem('output-too-large', `'${program}' printed more than the limit of ${maxAnswerBytes / 2 ** 20} MiB`)
   if (error && !timedOut && code !== 'EPIPE') throw cannotStart(program!, error)
   return { status: status ?? undefined, signal: signal ?? undefined, timedOut, stdout, stderr }
-}
-
-function hasRoom(folder: string): boolean {
-  try {
-    const { bavail, bsize } = fs.statfsSync(folder)
-    return bavail * bsize >= maxOutputBytes
-  } catch {
-    return false
-  }
-}
-
-/**
- * Output goes to a nameless file rather than a pipe: a daemon that the command leaves behind then neither holds us up
- * nor dies of SIGPIPE, and `> /dev/stderr` works, which it does not on the sockets that Node uses as pipes.
- */
-function openOutputFile(): number {
-  const name = `bunraku-${process.pid}-${Math.random().toString(36).slice(2)}`
-  let failure: unknown
-  const folders = [process.env.TMPDIR || '/tmp', '/dev/shm']
-  // A full disk still takes an empty file. The program would then fail, or its output be lost in silence.
-  if (!hasRoom(folders[0]!) && hasRoom(folders[1]!)) folders.reverse()
-  for (const folder of folders) {
-    try {
-      const descriptor = fs.openSync(`${folder}/${name}`, 'ax+', 0o600)
-      fs.unlinkSync(`${folder}/${name}`)
-      return descriptor
-    } catch (error) {
-      failure ??= error
-    }
-  }
-  throw failure
-}
-
-function readTail(descriptor: number): string {
-  const { size } = fs.fstatSync(descriptor)
-  const tail = Buffer.alloc(Math.min(size, maxOutputBytes))
-  return tail.toString('utf8', 0, fs.readSync(descriptor, tail, 0, tail.length, size - tail.length))
-}
-
-export async function killFamily(leader: number): Promise<void> {
-  const family = familyOf(leader)
-  signalAll([-leader, ...family], 'SIGTERM')
-  for (let waited = 0; waited < graceMilliseconds && familyOf(leader).length > 0; waited += 20) {
-    await new Promise((resolve) => setTimeout(resolve, 20))
-  }
-  signalAll([-leader, ...family, ...familyOf(leader)], 'SIGKILL')
 }
 
 /** Node drops all supplementary groups when it changes user, so `setpriv` does it where there are any. */
@@ -236,42 +149,4 @@ export async function run([program, ...args]: readonly string[], options: RunOpt
     fs.closeSync(output)
     if (errors !== output) fs.closeSync(errors)
   }
-}
-
-export function describeEnding({ status, signal, timedOut }: Ending): string {
-  if (timedOut) return 'ran out of time'
-  return status === undefined ? `was killed by ${signal}` : `returned ${status}`
-}
-
-export function commandFailed(shown: string, ending: Ending, output: string): Error {
-  const said = output.trim()
-  return problem('command-failed', withoutCredentials(`'${shown}' ${describeEnding(ending)}${said && `:\n${said}`}`))
-}
-
-/** A command behaves the same whoever started the run, and however. */
-export const withoutLogin = { HOME: undefined, USER: undefined, LOGNAME: undefined }
-
-/** The tools of the system speak English, and find each other. */
-export function toolEnvironment(): Record<string, string | undefined> {
-  return { ...withoutLogin, LC_ALL: 'C', LANG: 'C', PATH: programFolders().join(':') }
-}
-
-export interface ToolOptions extends RunOptions {
-  /** What a failure calls the command. */
-  readonly shown?: string | undefined
-  readonly hideOutput?: boolean | undefined
-}
-
-/** Runs a tool of the system, and throws with its output unless it succeeds. */
-export async function runOrFail(command: readonly string[], options: ToolOptions = {}): Promise<void> {
-  const result = await run(command, { ...options, env: { ...toolEnvironment(), ...options.env } })
-  if (result.status === 0) return
-  throw commandFailed(options.shown ?? command.join(' '), result, options.hideOutput ? '' : result.output)
-}
-
-/** The standard output of a query that has to succeed. */
-export function queryOrFail(command: readonly string[], options?: QueryOptions): string {
-  const result = query(command, options)
-  if (result.status !== 0) throw commandFailed(command.join(' '), result, result.stderr)
-  return result.stdout
 }

@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline'
 import { error, problem, Problem, type Diagnostic } from '../diagnostics/diagnostic.ts'
 import { setDeadline } from './deadline.ts'
 import { timerMilliseconds } from './pause.ts'
-import { killFamily } from './process.ts'
+import { killFamily } from './process-table.ts'
 
 export interface WorkerOptions<Question> {
   /** The `bunraku` program, where it is not the one that is running. */

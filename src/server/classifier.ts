@@ -1,7 +1,8 @@
 // The external node classifier, run without holding up other requests.
 import { classifierCommand, readClassification } from '../apply/classifier.ts'
 import type { Settings } from '../code/settings/settings.ts'
-import { commandFailed, run } from '../host/process.ts'
+import { run } from '../host/process.ts'
+import { commandFailed } from '../host/tools.ts'
 import { Busy } from './refusal.ts'
 
 export interface Classified {

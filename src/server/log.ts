@@ -3,6 +3,7 @@ import { withoutCredentials } from '../diagnostics/credentials.ts'
 import type { Diagnostic } from '../diagnostics/diagnostic.ts'
 import type { Log, LogLevel } from '../diagnostics/log.ts'
 import { formatPlace, locate } from '../diagnostics/source.ts'
+import { withEscapes } from '../diagnostics/wording.ts'
 
 export type Fields = Readonly<Record<string, string | number | undefined>>
 
@@ -13,8 +14,7 @@ export interface LogOutput {
 }
 
 /** Much of what is logged comes from nodes, and must not be able to start a line or steer a terminal. */
-const oneLine = (text: string): string =>
-  text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
+const oneLine = (text: string): string => withEscapes(text, /\p{Cc}/gu)
 
 export class ServerLog implements Log {
   constructor(

@@ -5,6 +5,7 @@ import { checkOut } from '../deploy/checkout.ts'
 import { folderStamp } from '../deploy/damage.ts'
 import { warning } from '../diagnostics/diagnostic.ts'
 import type { Log } from '../diagnostics/log.ts'
+import { secondsSince } from '../host/pause.ts'
 import type { CheckedOutRelease } from '../store/release.ts'
 import type { Store } from '../store/store.ts'
 import type { Body } from './compression.ts'
@@ -43,7 +44,6 @@ const secondsBetweenSuspicions = 1
 const secondsBetweenReads = 3600
 
 const keyOf = (environment: string, id: string): string => `${environment} ${id}`
-const secondsSince = (time: number): number => (performance.now() - time) / 1000
 
 export class ServedReleases {
   /** By environment and id. */

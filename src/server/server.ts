@@ -6,7 +6,7 @@ import type { Settings } from '../code/settings/settings.ts'
 import { removeStaleCheckouts } from '../deploy/checkout.ts'
 import { deploy } from '../deploy/deploy.ts'
 import { watchEnvironments, type Watch } from '../deploy/watch.ts'
-import { error, problem, Problem } from '../diagnostics/diagnostic.ts'
+import { faultsOf, problem } from '../diagnostics/diagnostic.ts'
 import { machineName } from '../facts/index.ts'
 import { timerMilliseconds } from '../host/pause.ts'
 import { answerFleet } from '../store/answers.ts'
@@ -41,8 +41,7 @@ async function attempt(log: ServerLog, work: () => Promise<unknown>): Promise<vo
   try {
     await work()
   } catch (thrown) {
-    for (const fault of thrown instanceof Problem ? thrown.diagnostics : [error('internal', String(thrown))])
-      log.report(fault)
+    for (const fault of faultsOf(thrown)) log.report(fault)
   }
 }
 

@@ -1,5 +1,5 @@
 import { problem } from '../diagnostics/diagnostic.ts'
-import { counted } from '../diagnostics/wording.ts'
+import { argumentCount } from '../diagnostics/wording.ts'
 import { Hash } from './hash.ts'
 import { isNumeric, type Numeric } from './numbers.ts'
 import { inspect } from './print.ts'
@@ -127,6 +127,5 @@ export function checkArguments<const P extends readonly Parameter<unknown>[]>(
 
 function countText(parameters: readonly Parameter<unknown>[]): string {
   const least = parameters.filter(({ presence }) => !presence).length
-  if (parameters.at(-1)?.presence === 'rest') return `at least ${counted(least, 'argument')}`
-  return least === parameters.length ? counted(least, 'argument') : `${least} to ${parameters.length} arguments`
+  return argumentCount(least, parameters.at(-1)?.presence === 'rest' ? Infinity : parameters.length)
 }

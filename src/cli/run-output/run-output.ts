@@ -3,6 +3,7 @@ import type { Progress, RunLog } from '../../converge/recorder.ts'
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts'
 import type { LogLevel } from '../../diagnostics/log.ts'
 import { masked, unmasked, type Mask } from '../../diagnostics/mask.ts'
+import { withEscapes } from '../../diagnostics/wording.ts'
 import type { Style } from '../style.ts'
 import type { Terminal } from '../terminal.ts'
 
@@ -11,8 +12,7 @@ const clearLine = '\r\x1b[K'
 const diffStyles: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan' }
 
 /** A managed file may hold anything, and must not be able to move the operator's cursor. */
-const harmless = (text: string): string =>
-  text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
+const harmless = (text: string): string => withEscapes(text, /[\0-\x08\x0b-\x1f\x7f-\x9f]/g)
 
 export class RunOutput implements RunLog {
   private mask = unmasked

@@ -1,5 +1,6 @@
 // The signatures of a modern Ruby function. They are checked here, where the type system is.
 import { problem } from '../../diagnostics/diagnostic.ts'
+import { argumentCount } from '../../diagnostics/wording.ts'
 import { typeFromText } from '../../ruby/type-text.ts'
 import { AliasType } from '../../values/types/alias.ts'
 import { describeMismatch } from '../../values/types/mismatch.ts'
@@ -28,11 +29,6 @@ export type Description = readonly [
 ]
 
 export type BlockShape = Pick<Lambda, 'minArguments' | 'maxArguments'>
-
-function countText(least: number, most: number): string {
-  const range = least === most ? `${least}` : most === Infinity ? `at least ${least}` : `${least} to ${most}`
-  return `${range} argument${least === 1 && (most === 1 || most === Infinity) ? '' : 's'}`
-}
 
 function signatureText([types, names, least, repeats, blockType]: Declared): string {
   const parameters = types.map((type, index) => {
@@ -78,7 +74,7 @@ export class Signatures {
     if (closest)
       throw problem('wrong-argument', this.explain(closest.signature, closest.at, args, block), undefined, { help })
     const [types, , least, repeats] = this.declared[0]!
-    const wanted = help ? 'another number of arguments' : countText(least, repeats ? Infinity : types.length)
+    const wanted = help ? 'another number of arguments' : argumentCount(least, repeats ? Infinity : types.length)
     throw problem('wrong-argument-count', `${this.name} takes ${wanted}, got ${args.length}`, undefined, { help })
   }
 

@@ -2,7 +2,9 @@ import { programOf, type Command, type WantedExec } from '../../catalog/types/ex
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { redacted } from '../../diagnostics/wording.ts'
 import { statOf } from '../../host/pinned-path.ts'
-import { query, run, shell, which, withoutLogin, type Identity, type RunResult } from '../../host/process.ts'
+import { query, run, shell, type Identity, type RunResult } from '../../host/process.ts'
+import { which } from '../../host/programs.ts'
+import { withoutLogin } from '../../host/tools.ts'
 import { chunksOf } from '../file/bytes.ts'
 import type { Machine } from '../machine.ts'
 

@@ -1,5 +1,5 @@
 import type { WantedFile } from '../../catalog/types/file.ts'
-import { queryOrFail, runOrFail } from '../../host/process.ts'
+import { queryOrFail, runOrFail } from '../../host/tools.ts'
 import type { Change } from '../contract.ts'
 
 const parts = [

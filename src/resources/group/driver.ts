@@ -1,6 +1,7 @@
 import { groupType, type WantedGroup } from '../../catalog/types/accounts.ts'
 import type { Group } from '../../host/accounts.ts'
-import { missingProgram, runOrFail } from '../../host/process.ts'
+import { missingProgram } from '../../host/programs.ts'
+import { runOrFail } from '../../host/tools.ts'
 import type { Value } from '../../values/value.ts'
 import type { Change, ManagedResource, ResourceTypeDriver, Turn } from '../contract.ts'
 import { declaredDriver, noChanges, parametersOf, undeclared } from '../declared-driver.ts'

@@ -1,6 +1,7 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { readOptional } from '../../host/read-optional.ts'
-import { query, queryOrFail } from '../../host/process.ts'
+import { query } from '../../host/process.ts'
+import { queryOrFail } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import { keepOrReplace, namesIn, unattended } from './dpkg.ts'
 import { packageTool, pickVersion, type Installed, type Package, type PackageManager } from './manager.ts'

@@ -1,5 +1,6 @@
 // dnf, and yum, whose commands it kept.
-import { commandFailed, query } from '../../host/process.ts'
+import { query } from '../../host/process.ts'
+import { commandFailed } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import { packageTool, pickVersion, type Package, type PackageManager } from './manager.ts'
 import { architecture } from './rpm.ts'

@@ -1,5 +1,5 @@
 import type { WantedPackage } from '../../catalog/types/package.ts'
-import { queryOrFail } from '../../host/process.ts'
+import { queryOrFail } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import { packageTool, requiredSource, type Installed, type PackageManager } from './manager.ts'
 

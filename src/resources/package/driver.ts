@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import type { Objection } from '../../catalog/types/declaration.ts'
 import { packageType, type WantedPackage } from '../../catalog/types/package.ts'
-import { which } from '../../host/process.ts'
+import { which } from '../../host/programs.ts'
 import type { ResourceTypeDriver } from '../contract.ts'
 import { declaredDriver, isSecret, undeclared } from '../declared-driver.ts'
 import type { Machine } from '../machine.ts'

@@ -1,5 +1,5 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { missingProgram } from '../../host/process.ts'
+import { missingProgram } from '../../host/programs.ts'
 import type { Value } from '../../values/value.ts'
 import type { AutoRelation, CatalogView, Change, ManagedResource, Turn } from '../contract.ts'
 import { noChanges, parametersOf, requiring } from '../declared-driver.ts'

@@ -1,6 +1,7 @@
 import type { WantedPackage } from '../../catalog/types/package.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { runOrFail, type RunOptions } from '../../host/process.ts'
+import type { RunOptions } from '../../host/process.ts'
+import { runOrFail } from '../../host/tools.ts'
 import { highest, isRange, satisfies, type VersionOrder } from './versions.ts'
 
 export type Package = WantedPackage & { readonly secret: boolean }

@@ -1,5 +1,6 @@
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { query, queryOrFail } from '../../host/process.ts'
+import { query } from '../../host/process.ts'
+import { queryOrFail } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import { packageTool, type Installed, type Package, type PackageManager } from './manager.ts'
 import { boundsOf, highest, isRange, pythonOrder } from './versions.ts'

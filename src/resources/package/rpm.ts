@@ -1,4 +1,5 @@
-import { query, queryOrFail } from '../../host/process.ts'
+import { query } from '../../host/process.ts'
+import { queryOrFail } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import { packageTool, requiredSource, type Installed, type Package, type PackageManager } from './manager.ts'
 import { rpmOrder } from './versions.ts'

@@ -1,4 +1,5 @@
 // The orders in which package managers put versions, and ranges of versions in any of them.
+import { compareText } from '../../values/text.ts'
 
 export type VersionOrder = (a: string, b: string) => number
 
@@ -6,8 +7,6 @@ function compareDigits(a: string, b: string): number {
   const [x, y] = [a.replace(/^0+/, ''), b.replace(/^0+/, '')]
   return x.length - y.length || compareText(x, y)
 }
-
-const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
 
 function compareLists<T>(a: readonly T[], b: readonly T[], filler: T, compare: (x: T, y: T) => number): number {
   for (let n = 0; n < Math.max(a.length, b.length); n++) {

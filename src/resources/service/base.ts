@@ -1,7 +1,8 @@
 import type { WantedService } from '../../catalog/types/service.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
 import { commandLineOf, runningProcesses } from '../../host/process-table.ts'
-import { runOrFail, shell } from '../../host/process.ts'
+import { shell } from '../../host/process.ts'
+import { runOrFail } from '../../host/tools.ts'
 import { Regexp } from '../../values/regexp.ts'
 import type { ServiceProvider } from './provider.ts'
 

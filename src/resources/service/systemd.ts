@@ -1,6 +1,8 @@
 import { statOf } from '../../host/pinned-path.ts'
-import { commandFailed, missingProgram, query, queryOrFail, runOrFail, which } from '../../host/process.ts'
+import { query } from '../../host/process.ts'
 import { Problem } from '../../diagnostics/diagnostic.ts'
+import { missingProgram, which } from '../../host/programs.ts'
+import { commandFailed, queryOrFail, runOrFail } from '../../host/tools.ts'
 import type { Machine } from '../machine.ts'
 import type { BootState, ServiceProvider } from './provider.ts'
 

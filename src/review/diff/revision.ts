@@ -4,7 +4,8 @@ import * as path from 'node:path'
 import { diskFiles } from '../../code/files.ts'
 import { withoutHookVariables } from '../../deploy/git.ts'
 import { problem } from '../../diagnostics/diagnostic.ts'
-import { commandFailed, query, type QueryOptions, type QueryResult } from '../../host/process.ts'
+import { query, type QueryOptions, type QueryResult } from '../../host/process.ts'
+import { commandFailed } from '../../host/tools.ts'
 
 export interface Revision {
   readonly commit: string

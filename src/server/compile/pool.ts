@@ -1,6 +1,7 @@
 import type { Settings } from '../../code/settings/settings.ts'
 import type { FleetQuestion } from '../../compiler/fleet.ts'
 import type { Log } from '../../diagnostics/log.ts'
+import { secondsSince } from '../../host/pause.ts'
 import { compileFailure, defaultWorkers, WorkerProcess } from '../../host/worker-process.ts'
 import type { CompileJob, CompileOutcome, CompileQuestion, SourcedResource } from './job.ts'
 
@@ -94,7 +95,7 @@ export class CompilePool {
     const began = performance.now()
     const ending = await worker.process.run(job, limit)
     if ('result' in ending) return ending.result
-    const seconds = (performance.now() - began) / 1000
+    const seconds = secondsSince(began)
     const diagnostics = [compileFailure(ending, limit)]
     return { catalog: undefined, diagnostics, messages: [], seconds }
   }

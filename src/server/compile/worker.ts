@@ -8,9 +8,10 @@ import { puppetVersion } from '../../catalog/report-shapes.ts'
 import { Settings, type ExportedSettings } from '../../code/settings/settings.ts'
 import type { Compiler, NodeData } from '../../compiler/compiler.ts'
 import { environmentOf, inventoryOf } from '../../deploy/environment.ts'
-import { error, Problem, type Diagnostic } from '../../diagnostics/diagnostic.ts'
+import { faultsOf, Problem, type Diagnostic } from '../../diagnostics/diagnostic.ts'
 import { MemoryLog } from '../../diagnostics/log.ts'
 import { machineName } from '../../facts/index.ts'
+import { secondsSince } from '../../host/pause.ts'
 import { serveJobs } from '../../host/worker-process.ts'
 import type { Inventory } from '../../inventory/inventory.ts'
 import { nodeHash } from '../../inventory/node.ts'
@@ -30,9 +31,6 @@ const maxMessages = 200
 
 /** A release keeps each file below its folder at the path that it was deployed from, which is the one people know. */
 export const asDeployed = (text: string, folder: string): string => text.replaceAll(`${folder}/`, '/')
-
-export const faultsOf = (thrown: unknown): readonly Diagnostic[] =>
-  thrown instanceof Problem ? thrown.diagnostics : [error('internal', `A fault in bunraku: ${String(thrown)}`)]
 
 export class Worker {
   /** The least recently used is first. */
@@ -68,7 +66,7 @@ export class Worker {
       catalog,
       diagnostics,
       messages: messages.slice(0, maxMessages).map((entry) => ({ ...entry, message: shown(entry.message) })),
-      seconds: (performance.now() - began) / 1000,
+      seconds: secondsSince(began),
     }
   }
 
