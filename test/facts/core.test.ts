@@ -35,6 +35,8 @@ const cases = [
     { operatingsystem: 'CentOS', 'os release': { full: '7.9.2009', major: '7', minor: '9' }, 'os distro codename': 'Core', osfamily: 'RedHat' }],
   ['Red Hat', release('rhel', 'fedora', '7.9', 'Red Hat Enterprise Linux Server release 7.9 (Maipo)'), { 'os name': 'RedHat', 'os distro id': 'RedHatEnterpriseServer' }],
   ['AlmaLinux', release('almalinux', 'rhel', '9.3', 'AlmaLinux release 9.3 (Shamrock Pampas Cat)'), { 'os name': 'AlmaLinux', 'os distro id': 'AlmaLinux' }],
+  ['a network mount', { '/proc/mounts': 'nas:/x / nfs4 rw,hard 0 0\n' }, { 'mountpoints / size_bytes': 409600, 'mountpoints / available_bytes': 81920 }, { stat: '4096 100 25 20' }],
+  ['a network mount that does not answer', { '/proc/mounts': 'nas:/x / nfs4 rw,hard 0 0\n' }, { 'mountpoints / size_bytes': 0, 'mountpoints / device': 'nas:/x' }],
   ['SELinux', { '/sys/fs/selinux/enforce': '0', '/etc/selinux/config': 'SELINUX=enforcing\nSELINUXTYPE=targeted' },
     { selinux: true, 'os selinux current_mode': 'permissive', selinux_config_policy: 'targeted' }],
   ['a domain in /etc/hosts', { '/proc/sys/kernel/hostname': 'web1\n', '/etc/hosts': '# web1\n127.0.1.1 web1.example.com web1\n' }, { fqdn: 'web1.example.com' }],

@@ -24,11 +24,29 @@ function mounts(machine: Machine): Mount[] {
   })
 }
 
+/** A server or a daemon answers for these, and one that is gone keeps the asker waiting for ever. */
+const servedElsewhere = /^(nfs4?|cifs|smb3|ceph|lustre|afs|9p|gpfs|beegfs|fuse.*)$/
+const millisecondsForRemoteMounts = 15_000
+
+type Blocks = Partial<Pick<fs.StatsFs, 'bsize' | 'blocks' | 'bfree' | 'bavail'>>
+
+/** In a program, which can be given up on. */
+function remoteBlocks(machine: Machine, path: string): Blocks {
+  const answer = machine.ask('stat', '-f', '-c', '%s %b %f %a', path)
+  const [bsize = 0, blocks = 0, bfree = 0, bavail = 0] = answer?.split(' ').map(Number) ?? []
+  return { bsize, blocks, bfree, bavail }
+}
+
 export const mountFacts: FactGroup = {
   names: ['mountpoints'],
   read(machine) {
+    const deadline = performance.now() + millisecondsForRemoteMounts
+    const blocksOf = (path: string, filesystem: string): Blocks => {
+      if (!servedElsewhere.test(filesystem)) return attempt(() => fs.statfsSync(path)) ?? {}
+      return performance.now() < deadline ? remoteBlocks(machine, path) : {}
+    }
     const described = mounts(machine).map(({ path, ...mount }) => {
-      const { bsize = 0, blocks = 0, bfree = 0, bavail = 0 } = attempt(() => fs.statfsSync(path)) ?? {}
+      const { bsize = 0, blocks = 0, bfree = 0, bavail = 0 } = blocksOf(path, mount.filesystem)
       const [size, used, available] = [blocks * bsize, (blocks - bfree) * bsize, bavail * bsize]
       return [path, { ...mount, ...amounts({ size, used, available }), capacity: capacity(used, used + available) }]
     })
