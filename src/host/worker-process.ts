@@ -55,6 +55,8 @@ const heapFlags = [
   '--no-allocation-site-pretenuring',
   '--expose-gc',
   '--heap-growing-percent=20',
+  // After some idle seconds, V8 would drop its optimised code to save a few MB, and the next jobs take twice as long.
+  '--no-memory-reducer',
   // Workers already fill the cores, and each further thread has a heap of its own in the C library.
   '--single-threaded-gc',
   '--v8-pool-size=1',
