@@ -34,9 +34,9 @@ interface Plan {
 
 async function allPhases(trial: Trial, size: number): Promise<Phase[]> {
   const share = (part: number): number => Math.max(20, Math.round(size * part))
-  const flatOut = { services: small, pace: { atOnce: 8 } }
-  const first = await trial.phase({ name: 'first runs', runs: size, ...flatOut, deploys: 'code' })
-  const later = await trial.phase({ name: 'later runs', runs: share(0.06), ...flatOut })
+  const flatOut = { services: small, pace: { atOnce: 8 }, deploys: 'code' } as const
+  const first = await trial.phase({ name: 'first runs', runs: size, ...flatOut })
+  const later = await trial.phase({ name: 'later runs', runs: 2 * size, ...flatOut })
   const half = { services: small, pace: { perSecond: rateOf(later) / 2 } }
   return [
     first,
