@@ -122,7 +122,10 @@ export class Authority {
   }
 
   private async identify(socket: TLSSocket): Promise<Client | undefined> {
-    const certificate = socket.authorized ? socket.getPeerX509Certificate() : undefined
+    // Node's `getPeerX509Certificate` leaks 4 kB a call. A closed socket has no certificate, nor has a stranger's
+    // resumed session, which counts as authorised.
+    const raw: Buffer | undefined = socket.authorized ? socket.getPeerCertificate()?.raw : undefined
+    const certificate = raw && new X509Certificate(raw)
     // Under an intermediate CA, TLS also trusts whatever the CAs above it sign, and those are not our nodes.
     if (!certificate || certificate.ca || !certificate.verify(this.signer!)) return undefined
     const certname = commonNameOf(certificate)

@@ -21,7 +21,6 @@ export const tags = {
   user: 'u',
 } as const
 
-// oxlint-disable-next-line no-control-regex
 const beyondAscii = /[^\0-\x7f]/
 
 export const toBytes = (text: string): string => (beyondAscii.test(text) ? Buffer.from(text).toString('latin1') : text)

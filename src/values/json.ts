@@ -21,7 +21,6 @@ export function toJson(value: Value): string {
   return write(value, false)
 }
 
-// oxlint-disable-next-line no-control-regex
 const needsEscapes = /[\0-\x1f"\\\ud800-\udfff]/
 
 /** The same as `JSON.stringify`, whose every call costs as much as a few hundred characters. */
