@@ -42,7 +42,7 @@ function localNames(scope: Scope): string[] {
   return [...outer, ...scope.variables.keys()]
 }
 
-const plainName = /^[a-z_]\w*$/i
+export const plainName = /^[a-z_]\w*$/i
 const longestAhead = 200
 
 /**

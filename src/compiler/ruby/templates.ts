@@ -14,7 +14,7 @@ import type { FunctionFamily } from '../functions/function.ts'
 import type { Scope } from '../scope.ts'
 import { markUnresolved } from '../unresolved.ts'
 import type { RubyCode, ScopeName } from './index.ts'
-import { allVariables, variablesNamed } from './scope-callbacks.ts'
+import { allVariables, plainName, variablesNamed } from './scope-callbacks.ts'
 import { reportingUnresolved } from './unresolved-output.ts'
 
 interface Template {
@@ -39,7 +39,7 @@ function scan(file: string | null, text: string): Template {
 function variablesFor({ names }: Template, scope: Scope): Hash {
   if (names) return variablesNamed(scope, names)
   const variables = allVariables(scope)
-  for (const name of variables.keys()) if (!/^[a-z_]\w*$/i.test(String(name))) variables.delete(name)
+  for (const name of variables.keys()) if (!plainName.test(String(name))) variables.delete(name)
   return variables
 }
 

@@ -28,12 +28,12 @@ function mounts(machine: Machine): Mount[] {
 const servedElsewhere = /^(nfs4?|cifs|smb3|ceph|lustre|afs|9p|gpfs|beegfs|fuse.*)$/
 const millisecondsForRemoteMounts = 15_000
 
-type Blocks = Partial<Pick<fs.StatsFs, 'bsize' | 'blocks' | 'bfree' | 'bavail'>>
+type Blocks = Partial<Record<'bsize' | 'blocks' | 'bfree' | 'bavail', number | undefined>>
 
 /** In a program, which can be given up on. */
 function remoteBlocks(machine: Machine, path: string): Blocks {
   const answer = machine.ask('stat', '-f', '-c', '%s %b %f %a', path)
-  const [bsize = 0, blocks = 0, bfree = 0, bavail = 0] = answer?.split(' ').map(Number) ?? []
+  const [bsize, blocks, bfree, bavail] = answer?.split(' ').map(Number) ?? []
   return { bsize, blocks, bfree, bavail }
 }
 
