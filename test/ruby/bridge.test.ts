@@ -52,6 +52,7 @@ test('any value comes back from Ruby as it went', () => {
 })
 
 const results = [
+  ['require "resolv"; [UNIXServer, UNIXSocket, TCPServer, BasicSocket].size', 4],
   ['require "uri/generic"; require "psych"; [URI::HTTP.name, YAML.name]', ['URI::HTTP', 'Psych']],
   ['[:a, :undef, :default]', ['a', null, DEFAULT]],
   ['a = [1.5, 2**40, 2**70]; [a, a, "x"]', [...Array(2).fill([new Float(1.5), 2 ** 40, 2n ** 70n]), 'x']],

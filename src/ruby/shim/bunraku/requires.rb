@@ -18,6 +18,7 @@ module Bunraku
       SimpleDelegator: 'delegate', Singleton: 'singleton', Socket: 'socket', SocketError: 'socket',
       TCPSocket: 'socket', UDPSocket: 'socket', IPSocket: 'socket', Addrinfo: 'socket', StringIO: 'stringio',
       StringScanner: 'strscan', Tempfile: 'tempfile', Timeout: 'timeout', URI: 'uri', YAML: 'yaml', Zlib: 'zlib',
+      BasicSocket: 'socket', TCPServer: 'socket', UNIXSocket: 'socket', UNIXServer: 'socket',
       Benchmark: 'benchmark', Logger: 'logger', Find: 'find', OptionParser: 'optparse', DeepMerge: 'deep_merge/core'
     }.freeze
     LIBRARIES.each { |name, feature| Object.autoload(name, feature) unless Object.const_defined?(name) }
@@ -93,7 +94,8 @@ module Bunraku
           file = Requires.module_file(feature)
           return file ? super(file) : Requires.shim_feature(feature)
         end
-        # It is large, defines only its own constant, and is seldom used by those who ask for it. The autoload will do.
+        # It is large, and seldom used by those who ask for it. All that it brings is an autoload, and its own asks for
+        # `resolv.rb`, which passes here.
         return false if feature == 'resolv'
 
         begin
